@@ -1,0 +1,1 @@
+"""Lee et al.'s bilinear illumination model."""

@@ -1,0 +1,80 @@
+"""The `facesub` command. Each subcommand is the `command` of the module with its name.
+
+Those modules import only click until they run, which keeps `--help` and completion instant.
+"""
+
+import importlib
+import os
+from typing import Any
+
+import click
+
+from facesub import __version__
+from facesub.errors import DataError
+
+COMMANDS = (
+    "crop",
+    "split",
+    "select",
+    "learn-warped",
+    "fit-single",
+    "learn-baseline",
+    "recognize",
+    "evaluate",
+    "merge",
+    "remove",
+    "build-heads",
+    "build-bim",
+    "render",
+    "relight",
+    "export",
+    "show",
+    "report",
+    "info",
+)
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        return importlib.import_module(f"facesub.cli.{cmd_name.replace('-', '_')}").command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        from facesub.cli.output import printable
+
+        try:
+            return super().invoke(ctx)
+        except DataError as error:
+            raise click.ClickException(printable(str(error))) from error
+        except MemoryError as error:
+            raise click.ClickException(
+                "out of memory; try smaller crops or fewer --jobs"
+            ) from error
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="facesub")
+def facesub() -> None:
+    """Recognise faces under unknown pose and light.
+
+    \b
+    Example, with one folder of photographs per person:
+      facesub crop photos/ -o faces.h5
+      facesub learn-warped faces.h5 -o gallery.h5
+      facesub recognize gallery.h5 new/*.jpg
+    """
+
+
+def main() -> None:
+    # Work is spread by --jobs alone. The libraries read these as they load.
+    os.environ.update(
+        OPENBLAS_NUM_THREADS="1",
+        OMP_NUM_THREADS="1",
+        MKL_NUM_THREADS="1",
+        OPENCV_FOR_THREADS_NUM="1",
+    )
+    facesub(prog_name="facesub")

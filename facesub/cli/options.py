@@ -1,0 +1,98 @@
+"""Options that mean the same in every command."""
+
+import functools
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+# A missing input is bad data (status 1), which the reader reports, and not a wrong call.
+INPUT = click.Path(path_type=Path, readable=False)
+
+
+class Output(click.Path):
+    """A file to write. One that cannot be written is refused before the work starts."""
+
+    def __init__(self) -> None:
+        super().__init__(path_type=Path, readable=False)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Path:
+        import tempfile
+
+        path = Path(value)
+        try:
+            if path.exists() and not path.is_file():
+                raise OSError(0, "it is not a regular file")
+            tempfile.TemporaryFile(dir=path.resolve().parent).close()
+        except OSError as error:
+            raise click.ClickException(f"{path}: cannot be written: {error.strerror}") from error
+        return path
+
+
+class Size(click.ParamType):
+    name = "WxH"
+    SIDES = range(8, 1025)
+
+    def convert(
+        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
+    ) -> tuple[int, int]:
+        sides = value.lower().split("x")
+        if len(sides) != 2 or not all(s.isdecimal() and int(s) in self.SIDES for s in sides):
+            self.fail(f"{value!r} is not a size such as 40x40, with sides from 8 to 1024")
+        return int(sides[0]), int(sides[1])
+
+
+def output(help: str, required: bool = True) -> Callable:
+    return click.option("-o", "--output", type=Output(), required=required, help=help)
+
+
+def output_format(*choices: str) -> Callable:
+    return click.option(
+        "--format",
+        "output_format",
+        type=click.Choice(choices, case_sensitive=False),
+        default=choices[0],
+        show_default=True,
+        help="How to print the result.",
+    )
+
+
+seed = click.option(
+    "--seed",
+    type=click.IntRange(min=0),
+    default=0,
+    show_default=True,
+    help="Seed of every random choice.",
+)
+
+
+def jobs(command: Callable) -> Callable:
+    """Add --jobs, and pass the command its `workers`."""
+
+    @click.option(
+        "-j",
+        "--jobs",
+        type=click.IntRange(min=1),
+        envvar="FACESUB_JOBS",
+        help="Worker processes, at most. Results do not depend on it.  [default: one per core]",
+    )
+    @functools.wraps(command)
+    def with_workers(jobs: int | None, scheduler: str | None = None, **arguments: Any) -> None:
+        from facesub.cli.output import progress
+        from facesub.parallel import Workers
+
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        command(workers=Workers(jobs or cores or 1, scheduler, progress), **arguments)
+
+    return with_workers
+
+
+def jobs_or_cluster(command: Callable) -> Callable:
+    """Add --jobs and --scheduler, and pass the command its `workers`."""
+    return click.option(
+        "--scheduler",
+        metavar="ADDRESS",
+        help="Send the work, faces included, to this Dask cluster.",
+    )(jobs(command))

@@ -1,0 +1,35 @@
+"""Data goes to standard output; messages and progress go to standard error."""
+
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that a label or file name cannot steer the terminal."""
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def note(message: str) -> None:
+    click.echo(printable(message), err=True)
+
+
+def progress(results: Iterator[Any], label: str, total: int | None) -> Iterator[Any]:
+    """Show a bar while `results` is consumed, if a person is watching."""
+    if not sys.stderr.isatty() or total == 1:
+        yield from results
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    # No refresh thread: workers are forked while the bar is up.
+    bar = Progress(
+        console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False
+    )
+    with bar:
+        task = bar.add_task(label, total=total)
+        for result in results:
+            bar.update(task, advance=1, refresh=True)
+            yield result

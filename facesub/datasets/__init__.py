@@ -1,0 +1,1 @@
+"""From users' files to face crops: images, layouts, manifests, detection and protocols."""

@@ -1,0 +1,83 @@
+"""A dataset: face crops and what is known about each."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar
+
+import numpy as np
+
+from facesub.records import Array, Bytes, Floats, Texts, take, texts
+
+CHROMA_SIDE = 32
+
+
+@dataclass(frozen=True)
+class Crop:
+    """How photographs became crops, so that probes can be cropped as the gallery was."""
+
+    width: int
+    height: int
+    align: str = "none"
+    """`detect` if faces were found in photographs, `none` if the images were crops already."""
+
+
+@dataclass(frozen=True)
+class Labels:
+    """What is known about each image. An empty string or a zero vector means unknown."""
+
+    source: Annotated[Texts, "n"]
+    subject: Annotated[Texts, "n"]
+    pose: Annotated[Texts, "n"]
+    light: Annotated[Texts, "n"]
+    subset: Annotated[Texts, "n"]
+    direction: Annotated[Floats, "n 3"]
+    """Unit vector toward the light: x to the image's right, y up, z toward the camera."""
+    box: Annotated[Floats, "n 4"]
+    """Left, top, width and height of the crop in its source image, in pixels."""
+    problem: Annotated[Texts, "n"]
+    """Why the image gave no crop; empty if it did."""
+
+    @classmethod
+    def of(cls, source: Any, **known: Any) -> "Labels":
+        """Labels from the columns that are known."""
+        count = len(source)
+        columns = {
+            name: texts(known.pop(name, [""] * count))
+            for name in ("subject", "pose", "light", "subset", "problem")
+        }
+        for name, width in (("direction", 3), ("box", 4)):
+            values = known.pop(name, np.zeros((count, width)))
+            columns[name] = np.asarray(values, np.float32).reshape(count, width)
+        return cls(source=texts(source), **columns, **known)
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Face crops of one size. An image that gave no crop keeps a black row, to be counted."""
+
+    KIND: ClassVar[str] = "dataset"
+
+    crop: Crop
+    labels: Labels
+    images: Annotated[Floats, "n height width"]
+    """Luminance from 0 to 1, on the scale of the source file."""
+    chroma: Annotated[Bytes, "n 32 32 2"]
+    """Cr and Cb over the crop, 128 for grey. Only pictures use them."""
+
+    def __len__(self) -> int:
+        return len(self.images)
+
+    def usable(self) -> "Dataset":
+        """The images that gave a crop."""
+        good = self.labels.problem == ""
+        return self if good.all() else take(self, good)
+
+    def rows_by_person(self) -> dict[str, Array]:
+        """Each person's row numbers, in order of first appearance."""
+        rows: dict[str, list[int]] = {}
+        for row, subject in enumerate(self.labels.subject):
+            rows.setdefault(subject, []).append(row)
+        return {subject: np.array(found) for subject, found in rows.items()}
+
+
+def grey_chroma(count: int) -> Array:
+    return np.full((count, CHROMA_SIDE, CHROMA_SIDE, 2), 128, np.uint8)

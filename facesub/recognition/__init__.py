@@ -1,0 +1,1 @@
+"""Galleries, noise models, matching, thresholds and metrics."""

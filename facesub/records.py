@@ -1,0 +1,101 @@
+"""Records: frozen dataclasses of arrays whose annotations are also their file schema.
+
+A field such as ``images: Annotated[Floats, "n height width"]`` names its axes. Axes of one name
+have one length within a record, and a number is a fixed length. The axis ``n`` is special: it
+counts the record's rows, also in nested records, so that any record can be filtered, joined and
+streamed without knowing its fields.
+"""
+
+import dataclasses
+import functools
+import types
+import typing
+from collections.abc import Iterator, Sequence
+from typing import Annotated, Any, TypeVar
+
+import numpy as np
+import numpy.typing as npt
+
+Array = npt.NDArray[Any]
+Floats = Annotated[Array, np.float32]
+Doubles = Annotated[Array, np.float64]
+Halves = Annotated[Array, np.float16]
+Ints = Annotated[Array, np.int32]
+Bytes = Annotated[Array, np.uint8]
+Bools = Annotated[Array, np.bool_]
+Texts = Annotated[Array, np.object_]
+
+Record = TypeVar("Record")
+
+
+@dataclasses.dataclass(frozen=True)
+class Field:
+    """One field of a record: an array (with axes), a nested record, or a str, int, float or bool."""
+
+    name: str
+    type: Any
+    axes: tuple[str, ...] | None
+    optional: bool
+
+    @property
+    def is_record(self) -> bool:
+        return dataclasses.is_dataclass(self.type)
+
+    @property
+    def has_rows(self) -> bool:
+        return self.axes is not None and self.axes[0] == "n"
+
+
+@functools.cache
+def schema(record_type: type) -> tuple[Field, ...]:
+    hints = typing.get_type_hints(record_type, include_extras=True)
+    return tuple(_field(field.name, hints[field.name]) for field in dataclasses.fields(record_type))
+
+
+def _field(name: str, hint: Any) -> Field:
+    optional = typing.get_origin(hint) in (typing.Union, types.UnionType)
+    if optional:
+        hint = typing.get_args(hint)[0]
+    if typing.get_origin(hint) is Annotated:
+        dtype, axes = hint.__metadata__
+        return Field(name, dtype, tuple(axes.split()), optional)
+    return Field(name, hint, None, optional)
+
+
+def present(record: Any) -> Iterator[tuple[Field, Any]]:
+    """Each field that is not None, with its value."""
+    for field in schema(record.__class__):
+        if (value := getattr(record, field.name)) is not None:
+            yield field, value
+
+
+def texts(values: Any) -> Array:
+    """An array of Python strings. NumPy's own pads every string to the longest."""
+    return np.array([str(value) for value in values], dtype=object)
+
+
+def take(record: Record, rows: Any) -> Record:
+    """The record with only `rows`: indices, a mask or a slice."""
+    changes = {
+        field.name: take(value, rows) if field.is_record else value[rows]
+        for field, value in present(record)
+        if field.is_record or field.has_rows
+    }
+    return dataclasses.replace(record, **changes)  # type: ignore[type-var]
+
+
+def concatenate(records: Sequence[Record]) -> Record:
+    """The rows of all records, with the first one's other fields.
+
+    An optional field survives only if every record has it.
+    """
+    changes: dict[str, Any] = {}
+    for field, _ in present(records[0]):
+        parts = [getattr(record, field.name) for record in records]
+        if any(part is None for part in parts):
+            changes[field.name] = None
+        elif field.is_record:
+            changes[field.name] = concatenate(parts)
+        elif field.has_rows:
+            changes[field.name] = np.concatenate(parts)
+    return dataclasses.replace(records[0], **changes)  # type: ignore[type-var]

@@ -1,0 +1,1 @@
+"""Warps, pyramids and Gauss-Newton registration."""

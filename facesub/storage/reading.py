@@ -1,0 +1,146 @@
+"""HDF5 to records, refusing any file that does not fit the record's schema."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+
+from facesub.errors import DataError, blaming
+from facesub.records import Array, Field, Record, schema
+from facesub.storage.provenance import Provenance
+from facesub.storage.writing import FORMAT_VERSION
+
+
+def is_hdf5(path: Path) -> bool:
+    return path.is_file() and h5py.is_hdf5(path)
+
+
+def kind_of(path: Path) -> str:
+    with opened(path) as file:
+        return str(file.attrs["kind"])
+
+
+def provenance_of(path: Path) -> Provenance:
+    with opened(path) as file:
+        return _read(_member(file, "provenance", h5py.Group), Provenance, slice(None))
+
+
+def load(path: Path, record_type: type[Record], rows: slice = slice(None)) -> Record:
+    with opened(path) as file:
+        _check(file, record_type)
+        return _read(file, record_type, rows)
+
+
+def count_rows(path: Path, record_type: type) -> int:
+    with opened(path) as file:
+        return _check(file, record_type)
+
+
+def load_batches(path: Path, record_type: type[Record], size: int) -> Iterator[Record]:
+    with opened(path) as file:
+        for start in range(0, _check(file, record_type), size):
+            yield _read(file, record_type, slice(start, start + size))
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[h5py.File]:
+    """A facesub file, read-only. Whatever goes wrong inside is reported under the file's name."""
+    with blaming(path):
+        if not path.exists():
+            raise DataError("no such file")
+        if not is_hdf5(path):
+            raise DataError("not an HDF5 file")
+        try:
+            with h5py.File(path, "r", locking=False) as file:
+                version = file.attrs.get("format_version")
+                if "kind" not in file.attrs or not isinstance(version, np.integer):
+                    raise DataError("an HDF5 file, but not one of facesub's")
+                if version > FORMAT_VERSION:
+                    raise DataError(
+                        f"format version {version} is newer than this facesub reads "
+                        f"({FORMAT_VERSION}); upgrade facesub"
+                    )
+                yield file
+        except (OSError, KeyError, RuntimeError, ValueError, TypeError) as error:
+            raise DataError(f"damaged or truncated HDF5 file ({error})") from error
+
+
+def _check(file: h5py.File, record_type: Any) -> int:
+    """Check kind and declared shapes before any array is read, and return the number of rows."""
+    if file.attrs["kind"] != record_type.KIND:
+        raise DataError(f"is a {file.attrs['kind']} file, but a {record_type.KIND} file is needed")
+    rows: dict[str, int] = {}
+    declared = _check_group(file, record_type, rows)
+    # facesub never compresses, so its arrays cannot outgrow their file.
+    if declared > (size := file.id.get_filesize()):
+        raise DataError(f"declares {declared:,} bytes of arrays in a file of {size:,} bytes")
+    return rows.get("n", 0)
+
+
+def _check_group(group: h5py.Group, record_type: type, rows: dict[str, int]) -> int:
+    lengths: dict[str, int] = {}
+    declared = 0
+    for field in _stored_fields(group, record_type):
+        if field.is_record:
+            declared += _check_group(_member(group, field.name, h5py.Group), field.type, rows)
+        elif field.axes is not None:
+            array = _member(group, field.name, h5py.Dataset)
+            shape = array.shape or ()
+            expected = tuple(
+                int(axis)
+                if axis.isdigit()
+                else (rows if axis == "n" else lengths).setdefault(axis, n)
+                for axis, n in zip(field.axes, shape, strict=False)
+            )
+            if len(shape) != len(field.axes) or shape != expected:
+                axes = ", ".join(field.axes)
+                raise DataError(f"{array.name} has shape {shape}, which does not fit ({axes})")
+            declared += math.prod(shape) * array.dtype.itemsize
+    return declared
+
+
+def _stored_fields(group: h5py.Group, record_type: type) -> Iterator[Field]:
+    for field in schema(record_type):
+        is_scalar = field.axes is None and not field.is_record
+        if field.name in (group.attrs if is_scalar else list(group)):
+            yield field
+        elif not field.optional:
+            raise DataError(f"{group.name.rstrip('/')}/{field.name} is missing")
+
+
+def _member(group: h5py.Group, name: str, expected: type) -> Any:
+    where = f"{group.name.rstrip('/')}/{name}"
+    if not isinstance(group.get(name, getlink=True), h5py.HardLink):
+        raise DataError(f"{where} is missing or is a link; facesub follows no links")
+    member = group[name]
+    if not isinstance(member, expected):
+        raise DataError(f"{where} is not a {expected.__name__.lower()}")
+    if isinstance(member, h5py.Dataset) and (member.external or member.is_virtual):
+        raise DataError(f"{where} is stored in another file; facesub follows no links")
+    return member
+
+
+def _read(group: h5py.Group, record_type: type[Record], rows: slice) -> Record:
+    values: dict[str, Any] = {field.name: None for field in schema(record_type)}
+    for field in _stored_fields(group, record_type):
+        if field.is_record:
+            values[field.name] = _read(group[field.name], field.type, rows)
+        elif field.axes is None:
+            values[field.name] = field.type(group.attrs[field.name])
+        else:
+            values[field.name] = _array(group[field.name], field, rows)
+    return record_type(**values)
+
+
+def _array(stored: h5py.Dataset, field: Field, rows: slice) -> Array:
+    wanted = rows if field.has_rows else slice(None)
+    if field.type is np.object_:
+        return stored.asstr()[wanted]
+    values = stored[wanted].astype(field.type, copy=False)
+    if values.dtype.kind == "f" and not np.isfinite(values).all():
+        raise DataError(f"{stored.name} holds NaN or infinite values")
+    return values

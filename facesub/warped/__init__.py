@@ -1,0 +1,1 @@
+"""Hamm and Lee's warped subspace."""
