@@ -30,7 +30,7 @@ Record = TypeVar("Record")
 
 @dataclasses.dataclass(frozen=True)
 class Field:
-    """One field of a record: an array (with axes), a nested record, or a str, int, float or bool."""
+    """An array (with axes), a nested record, or a str, int, float or bool."""
 
     name: str
     type: Any
