@@ -6,10 +6,7 @@ from typing import Any
 
 import click
 
-
-def printable(text: str) -> str:
-    """Spell out control characters, so that a label or file name cannot steer the terminal."""
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+from facesub.reports.text import printable
 
 
 def note(message: str) -> None:
