@@ -1,0 +1,93 @@
+"""A gallery: all that recognition needs to know about the enrolled people."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar
+
+import numpy as np
+
+from facesub.errors import DataError
+from facesub.faces import Crop, Dataset
+from facesub.recognition.scores import NO_MATCH
+from facesub.records import Array, Bools, Bytes, Floats, Ints, Texts
+from facesub.warped.settings import Settings
+
+
+@dataclass(frozen=True)
+class Learning:
+    """How each warped subspace was reached."""
+
+    costs: Annotated[Floats, "n steps"]
+    """The MAP cost per pixel and image at the start and after each round; the last one repeats."""
+    rounds: Annotated[Ints, "n"]
+    stop_reasons: Annotated[Texts, "n"]
+
+
+@dataclass(frozen=True)
+class Eigenfaces:
+    """Principal components of all enrolled images."""
+
+    mean: Annotated[Floats, "height width"]
+    components: Annotated[Floats, "components height width"]
+
+
+@dataclass(frozen=True)
+class Gallery:
+    """Each row is an entry, and a person has one or more.
+
+    Whatever belongs to one person is in the rows, so `records.take` removes people and
+    `records.concatenate` merges them. The fields from `threshold` on are shared by everyone.
+    """
+
+    KIND: ClassVar[str] = "gallery"
+
+    method: str
+    crop: Crop
+    subjects: Annotated[Texts, "n"]
+    portraits: Annotated[Bytes, "n height width"]
+    """One enrolled crop, scaled so that its brightest pixel is 255. Only pictures use it."""
+    chroma: Annotated[Bytes, "n 32 32 2"]
+    """The portrait's Cr and Cb."""
+    bases: Annotated[Floats, "n bases height width"] | None = None
+    """Each entry's subspace, as orthonormal images. Images of zeros pad a smaller subspace."""
+    masks: Annotated[Bools, "n height width"] | None = None
+    """The pixels that each subspace describes, if not all. Its bases are zero elsewhere."""
+    learning: Learning | None = None
+
+    threshold: float = NO_MATCH
+    """A match is accepted from this score up."""
+    eigenfaces: Eigenfaces | None = None
+    warping: Settings | None = None
+    precision: Annotated[Floats, "height width"] | None = None
+    """Each pixel's inverse noise variance, relative to `warping.noise`, if they differ."""
+
+    def __post_init__(self) -> None:
+        if self.portraits.shape[1:] != (self.crop.height, self.crop.width):
+            raise DataError("the gallery's images are not of its stated crop size")
+
+    @classmethod
+    def of(cls, method: str, faces: Dataset, rows: Any, **fields: Any) -> "Gallery":
+        """A gallery with one entry for each of `rows`, which gives its subject and portrait."""
+        images = faces.images[rows]
+        brightest = images.max(axis=(1, 2), keepdims=True)
+        portraits = np.rint(255 * images.clip(0) / np.maximum(brightest, 1e-12)).astype(np.uint8)
+        subjects = faces.labels.subject[rows]
+        return cls(method, faces.crop, subjects, portraits, faces.chroma[rows], **fields)
+
+    def __len__(self) -> int:
+        return len(self.subjects)
+
+    def people(self) -> tuple[Array, Array]:
+        """The people in order of first appearance, and each entry's index among them."""
+        index = {subject: i for i, subject in enumerate(dict.fromkeys(self.subjects))}
+        owners = np.array([index[subject] for subject in self.subjects], np.int32)
+        return np.array(list(index), dtype=object), owners
+
+
+def portrait_rows(faces: Dataset) -> list[int]:
+    """Each person's most typical image, which tends to be frontal and evenly lit."""
+    chosen = []
+    for rows in faces.rows_by_person().values():
+        vectors = faces.images[rows].reshape(len(rows), -1)
+        vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+        chosen.append(int(rows[np.argmax(vectors @ vectors.mean(axis=0))]))
+    return chosen
