@@ -51,6 +51,37 @@ class Labels:
 
 
 @dataclass(frozen=True)
+class Modes:
+    """How a 3-vector at each point of the template varies between people (Lee et al. Eq. 8)."""
+
+    mean: Annotated[Floats, "10192 3"]
+    modes: Annotated[Floats, "k 10192 3"]
+    """Orthogonal, largest first, and scaled so that their coefficients are standard normal."""
+
+    def __len__(self) -> int:
+        return len(self.modes)
+
+    def at(self, coefficients: Array) -> Array:
+        """(..., points, 3) from the (..., k) coefficients of the first k modes."""
+        weights = np.asarray(coefficients, np.float32)
+        return self.mean + np.tensordot(weights, self.modes[: weights.shape[-1]], 1)
+
+
+@dataclass(frozen=True)
+class Truth:
+    """What each rendered image was drawn from. `facesub.heads.true_head` rebuilds the head."""
+
+    model: Annotated[Texts, "n"]
+    """Identifies the head model to which the coefficients belong."""
+    shape: Annotated[Floats, "n shape_modes"]
+    texture: Annotated[Floats, "n texture_modes"]
+    pose: Annotated[Floats, "n 6"]
+    shape_model: Modes | None = None
+    texture_model: Modes | None = None
+    """The head model, unless it is the built-in one."""
+
+
+@dataclass(frozen=True)
 class Dataset:
     """Face crops of one size. An image that gave no crop keeps a black row, to be counted."""
 
@@ -62,6 +93,7 @@ class Dataset:
     """Luminance from 0 to 1, on the scale of the source file."""
     chroma: Annotated[Bytes, "n 32 32 2"]
     """Cr and Cb over the crop, 128 for grey. Only pictures use them."""
+    truth: Truth | None = None
 
     def __len__(self) -> int:
         return len(self.images)
