@@ -22,6 +22,11 @@ class Rig:
         return np.array(list(self.lights.values()))
 
 
+def named_pose(yaw: float, pitch: float, roll: float = 0) -> tuple[str, Array]:
+    """A pose under a name such as Y+15P-05R+00."""
+    return f"Y{yaw:+03g}P{pitch:+03g}R{roll:+03g}", pose_of(yaw, pitch, roll)
+
+
 def named_light(azimuth: float, elevation: float) -> tuple[str, Array]:
     """A light under its name in Yale's style, such as A+035E-20."""
     return f"A{azimuth:+04g}E{elevation:+03g}", direction(azimuth, elevation)
@@ -80,3 +85,8 @@ YALE = Rig(
         for elevation in elevations
     ),
 )
+
+
+def yale_subset(light: Array) -> str:
+    """Yale B's subset, 1 to 5, by the angle between a light and the camera's axis."""
+    return str(1 + np.count_nonzero(light[2] < np.cos(np.radians([12.5, 26, 52, 78]))))
