@@ -2,8 +2,16 @@
 
 from facesub.storage.atomic import replacing
 from facesub.storage.provenance import Provenance
-from facesub.storage.reading import count_rows, is_hdf5, kind_of, load, load_batches, provenance_of
-from facesub.storage.writing import save, save_batches
+from facesub.storage.reading import (
+    count_rows,
+    is_hdf5,
+    kind_of,
+    load,
+    load_batches,
+    load_group,
+    provenance_of,
+)
+from facesub.storage.writing import save, save_batches, save_together
 
 __all__ = [
     "Provenance",
@@ -12,8 +20,10 @@ __all__ = [
     "kind_of",
     "load",
     "load_batches",
+    "load_group",
     "provenance_of",
     "replacing",
     "save",
     "save_batches",
+    "save_together",
 ]

@@ -35,12 +35,20 @@ def load(path: Path, record_type: type[Record], rows: slice = slice(None)) -> Re
         return _read(file, record_type, rows)
 
 
+def load_group(path: Path, record_type: type, name: str) -> Any:
+    """One nested record, such as the labels, without the arrays beside it."""
+    (field,) = (field for field in schema(record_type) if field.name == name)
+    with opened(path) as file:
+        _check(file, record_type)
+        return _read(file[name], field.type, slice(None))
+
+
 def count_rows(path: Path, record_type: type) -> int:
     with opened(path) as file:
         return _check(file, record_type)
 
 
-def load_batches(path: Path, record_type: type[Record], size: int) -> Iterator[Record]:
+def load_batches(path: Path, record_type: type[Record], size: int = 256) -> Iterator[Record]:
     with opened(path) as file:
         for start in range(0, _check(file, record_type), size):
             yield _read(file, record_type, slice(start, start + size))

@@ -1,6 +1,7 @@
 """Records to HDF5: arrays become datasets, scalars attributes, and nested records groups."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -22,16 +23,23 @@ def save(path: Path, record: Any, provenance: Provenance) -> None:
 
 def save_batches(path: Path, batches: Iterable[Any], provenance: Provenance) -> None:
     """Write the batches' rows as one record, holding one batch in memory at a time."""
-    with replacing(path) as draft, h5py.File(draft, "w-") as file:
-        for batch in batches:
-            if "kind" in file.attrs:
-                _append(file, batch)
-            else:
-                file.attrs.update(kind=batch.KIND, format_version=FORMAT_VERSION)
-                _create(file.create_group("provenance"), provenance)
-                _create(file, batch)
-        if "kind" not in file.attrs:
-            raise DataError(f"{path}: there is nothing to write")
+    save_together({path: batches}, provenance)
+
+
+def save_together(files: Mapping[Path, Iterable[Any]], provenance: Provenance) -> None:
+    """Write several files, and replace the old ones only when all are whole."""
+    with ExitStack() as drafts:
+        for path, batches in files.items():
+            with h5py.File(drafts.enter_context(replacing(path)), "w-") as file:
+                for batch in batches:
+                    if "kind" in file.attrs:
+                        _append(file, batch)
+                    else:
+                        file.attrs.update(kind=batch.KIND, format_version=FORMAT_VERSION)
+                        _create(file.create_group("provenance"), provenance)
+                        _create(file, batch)
+                if "kind" not in file.attrs:
+                    raise DataError(f"{path}: there is nothing to write")
 
 
 def _create(group: h5py.Group, record: Any) -> None:

@@ -1,0 +1,84 @@
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from facesub.cli import options
+from facesub.cli.output import note
+from facesub.errors import DataError
+
+if TYPE_CHECKING:
+    from facesub.datasets.batches import Batch
+    from facesub.datasets.cropping import Cropped
+    from facesub.faces import Dataset
+    from facesub.parallel import Workers
+
+
+@click.command("crop")
+@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, type=options.INPUT)
+@click.option(
+    "--align",
+    type=click.Choice(["detect", "none"]),
+    help="Find the face in each image, or take the images as face crops already.  "
+    "[default: none for known cropped databases, else detect]",
+)
+@click.option(
+    "--size",
+    type=options.Size(),
+    metavar="WxH",
+    help="Size of the crops.  [default: 84x96; ready crops keep theirs, up to 96 a side]",
+)
+@click.option("--strict", is_flag=True, help="Fail if any image gives no crop.")
+@options.output("The dataset to write.")
+@options.jobs
+def command(
+    sources: tuple[Path, ...],
+    align: str | None,
+    size: tuple[int, int] | None,
+    strict: bool,
+    output: Path,
+    workers: "Workers",
+) -> None:
+    """Cut the faces out of photographs, into a dataset.
+
+    A SOURCE is a folder with one subfolder per person, a Yale or PIE tree, a manifest (CSV with
+    the columns path and subject), a .mat file, an image, or - for paths on standard input. A loose
+    image is labelled with its folder's name.
+
+    An image that gives no crop is reported, and keeps a row that evaluation counts as an error.
+
+    \b
+    Examples:
+      facesub crop photos/ -o faces.h5
+      facesub crop CroppedYale/ --size 40x40 -o yale.h5
+    """
+    from facesub import storage
+    from facesub.datasets.batches import open_photos
+
+    results = workers.map(_load, None, open_photos(sources, align, size), "Cropping")
+    provenance = storage.Provenance.of("crop", align=align, size=size)
+    storage.save_batches(output, _reported(results, strict), provenance)
+
+
+def _load(_: None, batch: "Batch") -> "Cropped":
+    return batch.load()
+
+
+def _reported(results: Iterable["Cropped"], strict: bool) -> Iterator["Dataset"]:
+    images = skipped = 0
+    people: set[str] = set()
+    for faces, notes in results:
+        for message in notes:
+            note(message)
+        failed = faces.labels.problem != ""
+        if strict and failed.any():
+            raise DataError(f"{faces.labels.source[failed][0]}: gave no crop, and --strict is set")
+        images += len(faces)
+        skipped += int(failed.sum())
+        people.update(faces.labels.subject[~failed])
+        yield faces
+    if skipped == images:
+        raise DataError("no image gave a crop")
+    size = f"{faces.crop.width}x{faces.crop.height}"
+    note(f"Crops: {images - skipped} at {size}. People: {len(people - {''})}. Skipped: {skipped}.")

@@ -1,0 +1,31 @@
+"""Where a face is: a (2, 3) affine map from the unit square of the crop to (x, y) in the image."""
+
+import numpy as np
+
+from facesub.datasets.photo import Box, Eyes
+from facesub.records import Array
+
+FACE_SIZE = (84, 96)
+"""The default width and height of a face cut from a photograph."""
+EYE_INSET, EYE_HEIGHT = 0.215, 0.238
+"""The eyes' distance from the standard frame's sides and top, as fractions of the frame."""
+
+
+def frame_of_box(box: Box) -> Array:
+    left, top, width, height = box
+    return np.array([[width, 0, left - 0.5], [0, height, top - 0.5]])
+
+
+def frame_of_eyes(eyes: Eyes) -> Array:
+    """The standard frame, turned so that the eyes are level."""
+    first, second = np.reshape(eyes, (2, 2))
+    across = (second - first) / (1 - 2 * EYE_INSET)
+    down = np.array([-across[1], across[0]]) * FACE_SIZE[1] / FACE_SIZE[0]
+    return np.column_stack([across, down, first - EYE_INSET * across - EYE_HEIGHT * down])
+
+
+def box_of(frame: Array) -> Box:
+    """The upright box with the frame's centre and sides."""
+    width, height = np.linalg.norm(frame[:, :2], axis=0)
+    x, y = frame @ (0.5, 0.5, 1) + 0.5
+    return x - width / 2, y - height / 2, width, height

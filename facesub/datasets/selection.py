@@ -1,0 +1,41 @@
+"""Rows picked by the labels, patterns and ranges that a user types."""
+
+from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
+
+from facesub.datasets.photo import natural_order
+from facesub.datasets.protocols import where
+from facesub.errors import DataError
+from facesub.faces import Labels
+from facesub.records import Array
+
+EXAMPLES = 8
+
+
+def selected(labels: Labels, wanted: Mapping[str, Sequence[str]]) -> Array:
+    """A mask of the rows that fit one of the terms under each label's name."""
+    allowed = {}
+    for name, terms in wanted.items():
+        if terms:
+            values = sorted(set(getattr(labels, name)), key=natural_order)
+            allowed[name] = tuple(value for term in terms for value in _meant(term, values, name))
+    return where(**allowed)(labels)
+
+
+def _meant(term: str, values: list[str], name: str) -> list[str]:
+    """A label is first taken literally, so that `Lee, K.` and `[red]` can be asked for."""
+    if term in values:
+        return [term]
+    if "," in term:
+        return [value for part in term.split(",") for value in _meant(part.strip(), values, name)]
+    first, dots, last = term.partition("..")
+    if dots and first and last:
+        low, high = natural_order(first)[0], natural_order(last)[0]
+        found = [value for value in values if low <= natural_order(value)[0] <= high]
+    else:
+        found = [value for value in values if fnmatchcase(value, term)]
+    if not found:
+        known = ", ".join(filter(None, values[:EXAMPLES])) or "none"
+        more = ", ..." if len(values) > EXAMPLES else ""
+        raise DataError(f"has no {name} {term!r}; it has {known}{more}")
+    return found

@@ -1,0 +1,101 @@
+"""What a user names on the command line, to a list of labelled photographs."""
+
+import os
+import sys
+from collections.abc import Container, Iterator
+from pathlib import Path
+
+from facesub.datasets import pie, yale
+from facesub.datasets.images import is_image
+from facesub.datasets.manifest import read_manifest
+from facesub.datasets.matfile import mat_photos
+from facesub.datasets.photo import Photo, natural_order
+from facesub.errors import DataError
+
+STANDARD_INPUT = Path("-")
+
+
+class Finder:
+    """Lists photographs, and remembers what it has learned about each folder.
+
+    A subfolder of a source names its person. An image in no subfolder is named after the folder
+    that holds it, unless `people` is given and has nobody of that name: `new/` is not a person.
+    """
+
+    def __init__(self, people: Container[str] | None = None) -> None:
+        self._people = people
+        self._pie_folders: dict[Path, tuple[str, bool] | None] = {}
+
+    def photos(self, source: Path, alone: bool = True) -> list[Photo]:
+        """The photographs of one source. Beside others, as from `new/*`, it may be mere notes."""
+        if source == STANDARD_INPUT:
+            lines = (os.fsdecode(line.rstrip(b"\r\n")) for line in sys.stdin.buffer)
+            return [photo for line in lines if line for photo in self._images(Path(line))]
+        if not os.path.lexists(source):
+            raise DataError(f"{source}: no such file or folder")
+        suffix = "" if source.is_dir() else source.suffix.lower()
+        if suffix == ".mat":
+            return mat_photos(source)
+        if suffix in (".csv", ".tsv") or (alone and not source.is_dir() and not is_image(source)):
+            return read_manifest(source, self._from_database)
+        return list(self._images(source))
+
+    def _images(self, path: Path) -> Iterator[Photo]:
+        if not path.is_dir():
+            yield from self._image(path, self._named_after(path.parent))
+            return
+        own_name = self._named_after(path)
+        for entry in _entries(path):
+            if entry.is_dir():
+                for file in _files_under(path / entry.name, {path.resolve()}):
+                    yield from self._image(file, entry.name)
+            else:
+                yield from self._image(path / entry.name, own_name)
+
+    def _image(self, path: Path, subject: str) -> Iterator[Photo]:
+        if path.name.startswith("._") or yale.is_clutter(path.name):
+            return
+        if photo := self._from_database(path):
+            yield photo
+        elif is_image(path) or not os.path.lexists(path):
+            yield Photo(str(path), subject)
+
+    def _named_after(self, folder: Path) -> str:
+        name = _name_of(folder)
+        return name if self._people is None or name in self._people else ""
+
+    def _from_database(self, path: Path) -> Photo | None:
+        return yale.yale_b_photo(path) or yale.yalefaces_photo(path) or self._from_pie(path)
+
+    def _from_pie(self, path: Path) -> Photo | None:
+        if (folder := path.parent) not in self._pie_folders:
+            named = folder.parent / _name_of(folder) if folder.name else folder.absolute()
+            known = (named.name, pie.is_complete(named)) if pie.is_extract(named) else None
+            self._pie_folders[folder] = known
+        known = self._pie_folders[folder]
+        return pie.pie_photo(path, *known) if known else None
+
+
+def _name_of(folder: Path) -> str:
+    return folder.resolve().name if folder.name in ("", "..") else folder.name
+
+
+def _entries(folder: Path) -> list[os.DirEntry[str]]:
+    """What a folder holds, without hidden files and the folders that archivers and NASes add."""
+    try:
+        with os.scandir(folder) as entries:
+            shown = [e for e in entries if not e.name.startswith((".", "__MACOSX", "@eaDir"))]
+    except OSError as error:
+        raise DataError(f"{folder}: cannot be read: {error.strerror}") from error
+    return sorted(shown, key=lambda entry: natural_order(entry.name))
+
+
+def _files_under(folder: Path, ancestors: set[Path]) -> Iterator[Path]:
+    """Links are followed, but not round a loop."""
+    if (real := folder.resolve()) in ancestors:
+        return
+    for entry in _entries(folder):
+        if entry.is_dir():
+            yield from _files_under(folder / entry.name, ancestors | {real})
+        else:
+            yield folder / entry.name
