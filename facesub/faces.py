@@ -1,5 +1,6 @@
 """A dataset: face crops and what is known about each."""
 
+import re
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar
 
@@ -113,3 +114,9 @@ class Dataset:
 
 def grey_chroma(count: int) -> Array:
     return np.full((count, CHROMA_SIDE, CHROMA_SIDE, 2), 128, np.uint8)
+
+
+def natural_order(name: str) -> tuple[list[str | int], str]:
+    """A sort key that puts 2.jpg before 10.jpg."""
+    parts = re.split(r"([0-9]{1,18})", name)
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)], name

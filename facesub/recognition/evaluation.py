@@ -3,13 +3,13 @@
 Rates are fractions. A figure that the probes cannot give is None.
 """
 
-import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from facesub.faces import natural_order
 from facesub.recognition import metrics
 from facesub.recognition.outcomes import Outcomes, Run
 from facesub.records import Array, concatenate, take
@@ -123,11 +123,6 @@ def evaluate(runs: Sequence[Run], far: float = 0.01, seed: int = 0) -> Evaluatio
     )
 
 
-def natural_order(label: str) -> list[str | int]:
-    """A sort key that puts 2 before 10."""
-    return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"(\d{1,18})", label))]
-
-
 def _errors(known: Sequence[Outcomes]) -> Errors:
     wrong = np.concatenate([part.wrong for part in known])
     rates = [part.wrong.mean() for part in known if len(part.rank)]
@@ -148,7 +143,7 @@ def _errors_by(label: str, known: Sequence[Outcomes]) -> dict[str, Errors]:
     values = set().union(*(getattr(part, label) for part in known)) - {""}
     return {
         value: _errors([take(part, getattr(part, label) == value) for part in known])
-        for value in sorted(values, key=lambda value: (natural_order(value), value))
+        for value in sorted(values, key=natural_order)
     }
 
 
