@@ -9,6 +9,7 @@ from facesub.faces import Modes
 from facesub.records import Array
 
 LUMINANCE = np.array([0.299, 0.587, 0.114], np.float32)
+GAMMA = 2.2
 ALBEDO_RANGE = (0.01, 1.0)
 
 
@@ -58,9 +59,3 @@ def principal_modes(mean: Array, variations: Array, most: int | None = None) -> 
     mixes *= np.sign(np.take_along_axis(mixes, np.abs(mixes).argmax(axis=1)[:, None], axis=1))
     modes = (mixes @ rows).astype(np.float32)
     return Modes(mean.astype(np.float32), modes.reshape(len(modes), *mean.shape))
-
-
-def sample_modes(samples: Array, most: int | None = None) -> Modes:
-    """The PCA of two or more (samples, points, 3) shapes or textures."""
-    mean = samples.mean(axis=0)
-    return principal_modes(mean, (samples - mean) / np.sqrt(len(samples) - 1), most)

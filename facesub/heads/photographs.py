@@ -7,6 +7,7 @@ import numpy as np
 
 from facesub.heads.bust import bust_of
 from facesub.heads.camera import FRAME_MM, project, rotation, view_direction
+from facesub.heads.model import GAMMA
 from facesub.heads.raster import rasterise
 from facesub.heads.shading import shade
 from facesub.heads.shots import Shot
@@ -14,7 +15,6 @@ from facesub.heads.studio import Studio
 from facesub.heads.template import LANDMARKS
 from facesub.records import Array
 
-GAMMA = 2.2
 # What the picture's shorter side spans, and how far the head strays from its centre.
 FIELD_MM = (270, 330)
 STRAY_MM = 18
