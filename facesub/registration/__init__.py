@@ -1,1 +1,1 @@
-"""Warps, pyramids and Gauss-Newton registration."""
+"""Warps, pyramids and Gauss-Newton registration of images to a subspace."""

@@ -11,9 +11,9 @@ class Settings:
     """d, the dimension of a person's subspace."""
     noise: float = 0.1
     """Standard deviation of a pixel's noise: the scale of Psi."""
-    warp_prior: float = 1.0
+    warp_prior: float = 5.0
     """lambda, the price of moving one pixel by half the crop's side."""
-    basis_prior: float = 1.0
+    basis_prior: float = 0.2
     """eta, the weight of the Gaussian-process prior on each basis image."""
     radius: float = 1.0
     """r, the length of that prior's RBF covariance, in pixels."""

@@ -1,0 +1,120 @@
+"""Learn one person's basis, warps and lights together (Hamm and Lee, section 3.3)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from facesub.errors import DataError
+from facesub.records import Array
+from facesub.warped.basis import SmoothnessPrior, orthonormalise, solve_basis
+from facesub.warped.fitting import Fit, fit, fit_lights, normalise, predict
+from facesub.warped.initialisation import first_guess
+from facesub.warped.linear import principal_images
+from facesub.warped.settings import Settings
+
+
+@dataclass(frozen=True)
+class Population:
+    """What other people tell about any face."""
+
+    mean: Array
+    """(d, h, w): mu, the mean of the prior on the basis (section 3.1.1)."""
+    precision: Array
+    """(h, w): the diagonal of Psi^-1, scaled to a mean of 1 (section 2.4)."""
+
+
+@dataclass(frozen=True)
+class Learned:
+    basis: Array
+    """(d, h, w), orthonormal."""
+    fit: Fit
+    """Of the training images."""
+    variances: Array
+    """(h, w): each pixel's mean squared residual."""
+    costs: list[float]
+    """Eq. 8 per pixel and image, at the start and after each round."""
+    stop_reason: str
+
+
+def learn(images: Array, settings: Settings, population: Population | None = None) -> Learned:
+    """Minimise the MAP cost (Eq. 8) over (n, h, w) images of one person.
+
+    A round that would raise the cost is undone. Orthonormalising can do that near the optimum,
+    because it gives back the length that the prior took from the basis.
+    """
+    images = normalise(images)
+    if (rank := len(principal_images(images, settings.bases)[0])) < settings.bases:
+        raise DataError(f"too few different images ({rank}) for {settings.bases} basis images")
+    problem = _Problem(images, settings, population)
+    basis, warps = first_guess(images, settings)
+    fitted = fit_lights(images, basis, warps, problem.precision)
+    costs = [problem.cost(basis, fitted)]
+    stop_reason = "round limit"
+    for _ in range(settings.max_rounds):
+        improved = problem.round(basis, fitted)
+        cost = problem.cost(*improved)
+        converged = cost > costs[-1] * (1 - settings.tolerance)
+        if cost < costs[-1]:
+            basis, fitted = improved
+            costs.append(cost)
+        if converged:
+            stop_reason = "converged"
+            break
+    variances = np.square(images - predict(basis, fitted.warps, fitted.lights)).mean(axis=0)
+    return Learned(basis, fitted, variances, costs, stop_reason)
+
+
+def population_of(people: Sequence[Learned]) -> Population:
+    """The people's mean basis, and the noise that their own bases left at each pixel."""
+    bases = np.array([person.basis for person in people])
+    reference, _ = principal_images(np.concatenate(list(bases)), bases.shape[1])
+    mean = np.mean([_turned(basis, reference) for basis in bases], axis=0)
+    variances = np.mean([person.variances for person in people], axis=0)
+    # Half of each variance is the common one, so that no pixel is trusted without limit.
+    precision = 1 / (variances + variances.mean() + 1e-12)
+    return Population(mean, precision / precision.mean())
+
+
+def _turned(basis: Array, target: Array) -> Array:
+    """The rotation of a (d, h, w) basis, within its own span, that is nearest to `target`."""
+    left, _, right = np.linalg.svd(np.tensordot(target, basis, ((1, 2), (1, 2))))
+    return np.tensordot(left @ right, basis, 1)
+
+
+class _Problem:
+    """The parts of Eq. 8 that stay fixed while one person is learned."""
+
+    def __init__(self, images: Array, settings: Settings, population: Population | None) -> None:
+        self.images = images
+        self.settings = settings
+        self.prior = SmoothnessPrior.of(images.shape[1:], settings.radius)
+        self.mean = None if population is None else population.mean
+        self.precision = None if population is None else population.precision
+
+    def prior_mean(self, basis: Array) -> Array:
+        """mu. B s does not change when B is rotated, so mu is turned to face it (section 3.1)."""
+        return np.zeros_like(basis) if self.mean is None else _turned(self.mean, basis)
+
+    def cost(self, basis: Array, fitted: Fit) -> float:
+        roughness = self.prior.penalty(basis - self.prior_mean(basis))
+        return float(fitted.costs(self.settings).mean()) + self.settings.basis_prior * roughness
+
+    def round(self, basis: Array, fitted: Fit) -> tuple[Array, Fit]:
+        """Steps 2 to 5 of the algorithm."""
+        images, settings = self.images, self.settings
+        fitted = fit(images, basis, settings, self.precision, fitted.warps)
+        precision = np.ones_like(images[0]) if self.precision is None else self.precision
+        basis = solve_basis(
+            images,
+            fitted.warps,
+            fitted.lights,
+            precision / settings.noise**2,
+            self.prior,
+            prior_weight=settings.basis_prior * images.size,
+            mean=self.prior_mean(basis),
+            guess=basis,
+            tolerance=0.03,
+        )
+        basis, _ = orthonormalise(basis, fitted.lights)
+        return basis, fit_lights(images, basis, fitted.warps, self.precision)
