@@ -11,6 +11,8 @@ from facesub.recognition.scores import NO_MATCH
 from facesub.records import Array, Bools, Bytes, Floats, Ints, Texts
 from facesub.warped.settings import Settings
 
+CONSTANT_IMAGE = "the image has one constant value"
+
 
 @dataclass(frozen=True)
 class Learning:
@@ -61,6 +63,8 @@ class Gallery:
     """Each pixel's inverse noise variance, relative to `warping.noise`, if they differ."""
 
     def __post_init__(self) -> None:
+        if not len(self):
+            raise DataError("the gallery has nobody in it")
         if self.portraits.shape[1:] != (self.crop.height, self.crop.width):
             raise DataError("the gallery's images are not of its stated crop size")
 
@@ -81,6 +85,28 @@ class Gallery:
         index = {subject: i for i, subject in enumerate(dict.fromkeys(self.subjects))}
         owners = np.array([index[subject] for subject in self.subjects], np.int32)
         return np.array(list(index), dtype=object), owners
+
+    def subspaces(self) -> Array:
+        """`bases`, for a method that needs them."""
+        if self.bases is None:
+            raise DataError("the gallery's bases are missing")
+        return self.bases
+
+
+def is_constant(images: Array) -> Array:
+    return np.ptp(images, axis=(1, 2)) == 0
+
+
+def enrollable(faces: Dataset) -> Dataset:
+    """The images that gave a crop. Each must show something, and have a subject."""
+    faces = faces.usable()
+    if not len(faces):
+        raise DataError("has no usable image")
+    for source in faces.labels.source[is_constant(faces.images)]:
+        raise DataError(f"{source}: {CONSTANT_IMAGE}")
+    for source in faces.labels.source[faces.labels.subject == ""]:
+        raise DataError(f"{source}: has no subject; give `crop` a folder per person or a manifest")
+    return faces
 
 
 def portrait_rows(faces: Dataset) -> list[int]:

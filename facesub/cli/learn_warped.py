@@ -1,0 +1,71 @@
+import dataclasses
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from facesub.cli import options
+from facesub.errors import blaming
+from facesub.warped.settings import Settings
+
+if TYPE_CHECKING:
+    from facesub.parallel import Workers
+
+
+def _setting(field: str, *flags: str, kind: click.ParamType, help: str) -> Callable:
+    default = getattr(Settings, field)
+    return click.option(*flags, field, type=kind, default=default, show_default=True, help=help)
+
+
+@click.command("learn-warped")
+@click.argument("train", type=options.INPUT)
+@click.option(
+    "--background",
+    type=options.INPUT,
+    help="A dataset of other people, to learn light and noise statistics from.",
+)
+@click.option("--published", is_flag=True, help="Use Hamm and Lee's model as printed.")
+@_setting("bases", "-d", "--bases", kind=click.IntRange(1, 100), help="Basis images a person.")
+@_setting("noise", "--noise", kind=click.FloatRange(1e-3, 10), help="Noise, over an image's RMS.")
+@_setting("warp_prior", "--lambda", kind=click.FloatRange(0, 1e6), help="Prior against warping.")
+@_setting("basis_prior", "--eta", kind=click.FloatRange(0, 1e3), help="Prior for smooth bases.")
+@_setting("radius", "--radius", kind=click.FloatRange(0.1, 100), help="Its RBF radius, in pixels.")
+@_setting("levels", "--levels", kind=click.IntRange(1, 8), help="Pyramid depth, at most.")
+@options.output("The gallery to write.")
+@options.jobs_or_cluster
+def command(
+    train: Path,
+    background: Path | None,
+    published: bool,
+    output: Path,
+    workers: "Workers",
+    **chosen: Any,
+) -> None:
+    """Enrol people from several photographs each.
+
+    The photographs' poses and lights need not be known.
+
+    \b
+    Example:
+      facesub learn-warped train.h5 --published -o gallery.h5
+    """
+    from facesub import storage
+    from facesub.cli.enrolling import load_background, load_faces, save_gallery
+    from facesub.recognition.published import learn_population, learn_published
+
+    if not published:
+        raise click.UsageError("only --published is available")
+    settings = Settings(**chosen)
+    faces = load_faces(train)
+    population = None
+    if background is not None:
+        others = load_background(background, faces)
+        with blaming(background):
+            population = learn_population(others, settings, workers)
+    with blaming(train):
+        gallery = learn_published(faces, settings, population, workers)
+    provenance = storage.Provenance.of(
+        "learn-warped", [train, background], published=published, **dataclasses.asdict(settings)
+    )
+    save_gallery(output, gallery, provenance)

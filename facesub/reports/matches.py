@@ -1,0 +1,46 @@
+"""What `recognize` prints: a row for each of a probe's best candidates."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from facesub.recognition.scores import Scores
+from facesub.reports.tables import Table
+
+COLUMNS = ("probe", "subject", "rank", "match", "score", "accepted")
+BOX = ("left", "top", "width", "height")
+
+
+def for_programs(batches: Iterable[Scores], top: int, boxes: bool) -> Table:
+    columns = COLUMNS + BOX * boxes
+    return Table(columns, ([row[name] for name in columns] for row in _rows(batches, top)))
+
+
+def for_people(batches: Iterable[Scores], top: int, boxes: bool) -> Table:
+    """Only an accepted candidate is given as the probe's name."""
+    ranked = ("rank", "candidate") if top > 1 else ()
+    columns = ("probe", *BOX * boxes, "subject", *ranked, "match", "score")
+
+    def shown(row: dict[str, Any]) -> list[Any]:
+        unaccepted = "unknown" if row["rank"] == 1 else None
+        row |= {"candidate": row["match"], "match": row["match"] if row["accepted"] else unaccepted}
+        return [row[name] for name in columns]
+
+    return Table(columns, map(shown, _rows(batches, top)))
+
+
+def _rows(batches: Iterable[Scores], top: int) -> Iterator[dict[str, Any]]:
+    """A probe that could not be matched gets one row, with no candidate."""
+    for scores in batches:
+        labels, accepted = scores.labels, scores.accepted
+        for i, problem in enumerate(labels.problem):
+            box = labels.box[i].round().astype(int) if labels.box[i].any() else [None] * 4
+            for rank, candidate in enumerate(scores.candidates[i, : 1 if problem else top]):
+                yield {
+                    "probe": labels.source[i],
+                    "subject": labels.subject[i] or None,
+                    "rank": rank + 1,
+                    "match": None if problem else scores.people[candidate],
+                    "score": None if problem else scores.scores[i, rank],
+                    "accepted": accepted[i, rank],
+                    **dict(zip(BOX, box, strict=True)),
+                }
