@@ -29,3 +29,8 @@ def box_of(frame: Array) -> Box:
     width, height = np.linalg.norm(frame[:, :2], axis=0)
     x, y = frame @ (0.5, 0.5, 1) + 0.5
     return x - width / 2, y - height / 2, width, height
+
+
+def composed(outer: Array, inner: Array) -> Array:
+    """The (2, 3) affine map that applies `inner` and then `outer`."""
+    return outer[:2] @ np.vstack([inner[:2], (0, 0, 1)])

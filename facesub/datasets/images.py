@@ -66,12 +66,16 @@ class Picture:
         low = np.clip(np.floor(corners.min(1)) - 2, 0, np.subtract(self.size, 1)).astype(int)
         high = np.clip(np.ceil(corners.max(1)) + 3, low + 1, self.size).astype(int)
         region = self.pixels[low[1] : high[1], low[0] : high[0]].astype(np.float32)
-        sides = np.linalg.norm(frame[:, :2], axis=0)
+        spans = np.linalg.norm(frame[:, :2], axis=0)
+        step = max(1, int(min(spans / size) / 3))
+        region = Picture(region, self.white).thinned(step).pixels
+        frame = np.column_stack([frame[:, :2], frame[:, 2] - low - (step - 1) / 2]) / step
+        sides = spans / step
         fine = [
             side * math.ceil(span / side - 1e-6) for side, span in zip(size, sides, strict=True)
         ]
         steps = frame[:, :2] / fine
-        warp = np.column_stack([steps, frame[:, 2] + steps.sum(1) / 2 - low])
+        warp = np.column_stack([steps, frame[:, 2] + steps.sum(1) / 2])
         flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
         pixels = cv2.warpAffine(region, warp, fine, flags=flags, borderMode=cv2.BORDER_REPLICATE)
         return Picture(pixels.clip(0, self.white), self.white).resized(size)

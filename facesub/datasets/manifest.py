@@ -9,8 +9,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from facesub.datasets.photo import Photo, light_direction
+from facesub.datasets.photo import Photo
 from facesub.errors import DataError, blaming
+from facesub.heads.camera import direction
 
 LABELS = ("subject", "pose", "light", "subset")
 DIRECTION = ("light_x", "light_y", "light_z")
@@ -95,7 +96,7 @@ def _column_name(heading: str) -> str:
 def _facts(row: dict[str, str]) -> dict[str, Any]:
     facts: dict[str, Any] = {name: row[name] for name in LABELS if row.get(name)}
     if angles := _numbers(row, ANGLES):
-        facts["direction"] = light_direction(*angles)
+        facts["direction"] = tuple(direction(*angles).tolist())
     if (vector := _numbers(row, DIRECTION)) and (length := math.hypot(*vector)):
         facts["direction"] = tuple(part / length for part in vector)
     if (row.get("left") or row.get("top")) and (box := _numbers(row, BOX)):

@@ -1,8 +1,6 @@
 """A photograph that has been found and labelled, but not yet decoded."""
 
-import math
 import os
-import re
 from dataclasses import dataclass
 
 from facesub.records import Array
@@ -35,18 +33,6 @@ class Photo:
         return self.box is not None or self.eyes is not None
 
 
-def light_direction(azimuth: float, elevation: float) -> tuple[float, float, float]:
-    """A unit vector from Yale's angles in degrees: positive azimuth lights the image's left."""
-    across, up = math.radians(azimuth), math.radians(elevation)
-    return -math.sin(across) * math.cos(up), math.sin(up), math.cos(across) * math.cos(up)
-
-
 def as_text(name: str) -> str:
     """A file name with any bytes that are not UTF-8 spelled out, so that it can be stored."""
     return os.fsencode(name).decode("utf-8", "backslashreplace")
-
-
-def natural_order(name: str) -> tuple[list[str | int], str]:
-    """A sort key that puts 2.jpg before 10.jpg."""
-    parts = re.split(r"([0-9]{1,18})", name)
-    return [int(part) if index % 2 else part for index, part in enumerate(parts)], name

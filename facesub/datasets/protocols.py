@@ -11,9 +11,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from facesub.datasets.photo import natural_order
 from facesub.errors import DataError
-from facesub.faces import Labels
+from facesub.faces import Labels, natural_order
 from facesub.records import Array
 
 Rule = Callable[[Labels], Array]

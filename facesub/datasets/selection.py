@@ -3,10 +3,9 @@
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 
-from facesub.datasets.photo import natural_order
 from facesub.datasets.protocols import where
 from facesub.errors import DataError
-from facesub.faces import Labels
+from facesub.faces import Labels, natural_order
 from facesub.records import Array
 
 EXAMPLES = 8

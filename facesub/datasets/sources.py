@@ -9,8 +9,9 @@ from facesub.datasets import pie, yale
 from facesub.datasets.images import is_image
 from facesub.datasets.manifest import read_manifest
 from facesub.datasets.matfile import mat_photos
-from facesub.datasets.photo import Photo, natural_order
+from facesub.datasets.photo import Photo
 from facesub.errors import DataError
+from facesub.faces import natural_order
 
 STANDARD_INPUT = Path("-")
 
@@ -24,6 +25,7 @@ class Finder:
 
     def __init__(self, people: Container[str] | None = None) -> None:
         self._people = people
+        self._yale_b = yale.YaleB()
         self._pie_folders: dict[Path, tuple[str, bool] | None] = {}
 
     def photos(self, source: Path, alone: bool = True) -> list[Photo]:
@@ -65,7 +67,7 @@ class Finder:
         return name if self._people is None or name in self._people else ""
 
     def _from_database(self, path: Path) -> Photo | None:
-        return yale.yale_b_photo(path) or yale.yalefaces_photo(path) or self._from_pie(path)
+        return self._yale_b.photo(path) or yale.yalefaces_photo(path) or self._from_pie(path)
 
     def _from_pie(self, path: Path) -> Photo | None:
         if (folder := path.parent) not in self._pie_folders:

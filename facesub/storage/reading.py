@@ -26,7 +26,7 @@ def kind_of(path: Path) -> str:
 
 def provenance_of(path: Path) -> Provenance:
     with opened(path) as file:
-        return _read(_member(file, "provenance", h5py.Group), Provenance, slice(None))
+        return _read(member(file, "provenance", h5py.Group), Provenance, slice(None))
 
 
 def load(path: Path, record_type: type[Record], rows: slice = slice(None)) -> Record:
@@ -94,9 +94,9 @@ def _check_group(group: h5py.Group, record_type: type, rows: dict[str, int]) -> 
     declared = 0
     for field in _stored_fields(group, record_type):
         if field.is_record:
-            declared += _check_group(_member(group, field.name, h5py.Group), field.type, rows)
+            declared += _check_group(member(group, field.name, h5py.Group), field.type, rows)
         elif field.axes is not None:
-            array = _member(group, field.name, h5py.Dataset)
+            array = member(group, field.name, h5py.Dataset)
             shape = array.shape or ()
             expected = tuple(
                 int(axis)
@@ -120,16 +120,16 @@ def _stored_fields(group: h5py.Group, record_type: type) -> Iterator[Field]:
             raise DataError(f"{group.name.rstrip('/')}/{field.name} is missing")
 
 
-def _member(group: h5py.Group, name: str, expected: type) -> Any:
+def member(group: h5py.Group, name: str, expected: type) -> Any:
     where = f"{group.name.rstrip('/')}/{name}"
     if not isinstance(group.get(name, getlink=True), h5py.HardLink):
         raise DataError(f"{where} is missing or is a link; facesub follows no links")
-    member = group[name]
-    if not isinstance(member, expected):
+    found = group[name]
+    if not isinstance(found, expected):
         raise DataError(f"{where} is not a {expected.__name__.lower()}")
-    if isinstance(member, h5py.Dataset) and (member.external or member.is_virtual):
+    if isinstance(found, h5py.Dataset) and (found.external or found.is_virtual):
         raise DataError(f"{where} is stored in another file; facesub follows no links")
-    return member
+    return found
 
 
 def _read(group: h5py.Group, record_type: type[Record], rows: slice) -> Record:
