@@ -86,15 +86,15 @@ class Share(click.FloatRange):
 )
 @click.option(
     "--reflectance",
-    type=click.Choice(["phong", "lambertian"]),
-    default="phong",
-    help="Skin with highlights, or matt.",
+    type=click.Choice(["skin", "phong", "lambertian"]),
+    default="skin",
+    help="Skin is Phong with broad highlights and some light scattered into the shadows.",
 )
 @click.option("--cast-shadows/--no-cast-shadows", default=True, help="Attached ones always show.")
 @click.option(
     "--ambient",
     type=Share(),
-    help="Light from all sides, beside a lamp of 1.  [default: 0; photographs 0.3]",
+    help="Light from all sides, beside a lamp of 1.  [default: a dark room; photographs 0.3]",
 )
 @click.option("--noise", type=Share(), default=0.0, help="Sensor noise (sigma), where white is 1.")
 @click.option(
@@ -140,7 +140,7 @@ def _studio(
     from dataclasses import replace
 
     from facesub import storage
-    from facesub.heads import LAMBERTIAN, PHONG, HeadModel
+    from facesub.heads import LAMBERTIAN, PHONG, SKIN, HeadModel
     from facesub.heads.shots import Plan
     from facesub.heads.studio import Studio
 
@@ -150,9 +150,10 @@ def _studio(
         rounds=chosen["rounds"] or 1,
         **{name: chosen[name] for name in ("pose_range", "light_range", "seed", "take")},
     )
+    preset = {"skin": SKIN, "phong": PHONG, "lambertian": LAMBERTIAN}[chosen["reflectance"]]
     reflectance = replace(
-        PHONG if chosen["reflectance"] == "phong" else LAMBERTIAN,
-        ambient=ambient if chosen["ambient"] is None else chosen["ambient"],
+        preset,
+        ambient=max(ambient, preset.ambient) if chosen["ambient"] is None else chosen["ambient"],
         cast_shadows=chosen["cast_shadows"],
     )
     model = None if heads is None else storage.load(heads, HeadModel)

@@ -15,7 +15,7 @@ from facesub.heads.model import LUMINANCE, Head, HeadModel
 from facesub.heads.raster import Raster, rasterise_head
 from facesub.heads.rendering import render
 from facesub.heads.rigs import DOME, DOME_REFERENCE_VIEW, YALE, Rig
-from facesub.heads.shading import LAMBERTIAN, PHONG, Reflectance, harmonics, shade
+from facesub.heads.shading import LAMBERTIAN, PHONG, SKIN, Reflectance, harmonics, shade
 from facesub.heads.surface import Surface, normals
 from facesub.heads.template import COLUMNS, LANDMARKS, MIRROR, POINTS, ROWS, TRIANGLES
 from facesub.heads.truth import true_head
@@ -33,6 +33,7 @@ __all__ = [
     "PHONG",
     "POINTS",
     "ROWS",
+    "SKIN",
     "TRIANGLES",
     "YALE",
     "Head",

@@ -48,4 +48,5 @@ def without_pose(variations: Array, mean: Array) -> Array:
     seen = motions * np.repeat(IN_FRAME, 3)
     rows = variations.reshape(len(variations), -1)
     amounts = np.linalg.solve(seen @ seen.T, seen @ rows.T)
-    return (rows - amounts.T @ motions).reshape(variations.shape)
+    moved = amounts.T @ motions
+    return np.subtract(rows, moved, out=moved).reshape(variations.shape)

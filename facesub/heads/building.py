@@ -11,6 +11,7 @@ from facesub.heads.alignment import Similarity, aligned, without_pose
 from facesub.heads.builtin import builtin_heads
 from facesub.heads.model import GAMMA, LUMINANCE, Head, HeadModel, principal_modes
 from facesub.heads.resampling import Mesh, resample
+from facesub.heads.template import MIRROR
 from facesub.records import Array
 
 
@@ -59,8 +60,13 @@ def model_on_template(source: MeshModel, most: int | None = None) -> HeadModel:
 def model_of_heads(shapes: Array, albedos: Array, most: int | None = None) -> HeadModel:
     """A model of (people, points, 3) shapes and (people, points) grey albedos on the template.
 
-    The albedos take the colour and the average brightness of the built-in heads.
+    Each head also counts in mirror image, since a stage holds few people. The albedos take the
+    colour and the average brightness of the built-in heads.
     """
+    if len(shapes) < 2:
+        raise DataError("a head model needs at least two people")
+    shapes = np.concatenate([shapes, shapes[:, MIRROR] * np.float32([-1, 1, 1])])
+    albedos = np.concatenate([albedos, albedos[:, MIRROR]])
     prior = builtin_heads()
     moved = np.array([aligned(shape, prior.shape.mean) for shape in shapes])
     grey = prior.texture.mean @ LUMINANCE
@@ -85,8 +91,6 @@ def scanned_head(mesh: Mesh, uv: Array, colour_map: Array) -> Head:
 
 def _spread(samples: Array) -> tuple[Array, Array]:
     """The samples' mean, and variations that have their covariance."""
-    if len(samples) < 2:
-        raise DataError("a head model needs at least two people")
     mean = samples.mean(axis=0)
     return mean, (samples - mean) / (len(samples) - 1) ** 0.5
 

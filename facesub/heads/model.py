@@ -53,9 +53,11 @@ class HeadModel:
 
 def principal_modes(mean: Array, variations: Array, most: int | None = None) -> Modes:
     """The PCA of `mean + z @ variations` for standard normal z. `variations` is (k, points, 3)."""
-    rows = variations.reshape(len(variations), -1).astype(np.float64)
-    variances, mixes = np.linalg.eigh(rows @ rows.T)
+    rows = variations.reshape(len(variations), -1).astype(np.float32, copy=False)
+    # Single precision would let modes of nearly equal size mix differently on each machine.
+    blocks = (block.astype(float) for block in np.array_split(rows, 32, axis=1))
+    variances, mixes = np.linalg.eigh(sum(block @ block.T for block in blocks))
     mixes = mixes[:, variances > 1e-9 * variances[-1] + 1e-6].T[::-1][:most]
     mixes *= np.sign(np.take_along_axis(mixes, np.abs(mixes).argmax(axis=1)[:, None], axis=1))
-    modes = (mixes @ rows).astype(np.float32)
+    modes = mixes.astype(np.float32) @ rows
     return Modes(mean.astype(np.float32), modes.reshape(len(modes), *mean.shape))

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from facesub.heads.surface import Surface
 from facesub.records import Array
 
 TOWARD_CAMERA = np.array([0.0, 0.0, 1.0])
+SCATTER_POINTS = 7
 
 
 @dataclass(frozen=True)
@@ -18,11 +20,15 @@ class Reflectance:
     """Phong's exponent."""
     ambient: float = 0.0
     """Light that reaches every point alike, as a share of the lamp's."""
+    scatter: float = 0.0
+    """The share of diffuse light that comes by way of the skin nearby, and so enters shadows."""
     cast_shadows: bool = True
 
 
 LAMBERTIAN = Reflectance()
 PHONG = Reflectance(specular=0.1)
+SKIN = Reflectance(specular=0.12, shininess=5, ambient=0.025, scatter=0.25)
+"""Tuned to the average of people 21 to 39 of the Extended Yale B under its 64 lights."""
 
 
 def shade(
@@ -40,7 +46,11 @@ def shade(
     cosine = lights @ surface.normals.T
     lit = surface.unshadowed(lights) if reflectance.cast_shadows else np.float32(1)
     per_channel = (len(lights), *[1] * (albedo.ndim - 1), -1)
-    radiance = albedo * (cosine.clip(0) * lit + reflectance.ambient).reshape(per_channel)
+    diffuse = cosine.clip(0) * lit
+    if reflectance.scatter:
+        for grid in diffuse.reshape(len(lights), -1, surface.columns):
+            grid += reflectance.scatter * (cv2.GaussianBlur(grid, (0, 0), SCATTER_POINTS) - grid)
+    radiance = albedo * (diffuse + reflectance.ambient).reshape(per_channel)
     if reflectance.specular:
         mirrored = 2 * cosine * (surface.normals @ view) - (lights @ view)[:, None]
         # The floor keeps the power clear of denormal numbers, which are slow.

@@ -12,7 +12,7 @@ from facesub.faces import CHROMA_SIDE, Crop, Dataset, Truth
 from facesub.heads.builtin import builtin_heads
 from facesub.heads.model import HeadModel
 from facesub.heads.rendering import render
-from facesub.heads.shading import PHONG, Reflectance
+from facesub.heads.shading import SKIN, Reflectance
 from facesub.heads.shots import Plan, Shot, labels_of
 from facesub.heads.surface import Surface
 from facesub.heads.truth import model_name
@@ -29,7 +29,7 @@ class Studio:
 
     plan: Plan
     size: tuple[int, int]
-    reflectance: Reflectance = PHONG
+    reflectance: Reflectance = SKIN
     noise: float = 0.0
     """Standard deviation of the sensor's Gaussian noise, where white is 1."""
     heads: HeadModel | None = None

@@ -7,54 +7,56 @@ from facesub.records import Array
 
 # Level: y, half-width, z of the front, depth from there to the side, squareness of the section.
 OVAL = {
-    "crown": (110, 67, -12, 90, 2.4),
-    "forehead": (75, 77, 3, 100, 2.6),
-    "brow": (50, 78, 5, 100, 3),
-    "eyes": (30, 77, 0, 90, 3),
-    "cheekbones": (5, 74, 3, 80, 3),
-    "mouth": (-35, 66, 8, 80, 2.6),
-    "chin": (-65, 58, 7, 80, 2.4),
-    "throat": (-100, 56, 0, 80, 2.4),
+    "crown": (110, 67, -12.4, 85, 2.3),
+    "forehead": (75, 76, 4.8, 99, 2.1),
+    "brow": (50, 77, 6.2, 97, 2.8),
+    "eyes": (30, 76, -3.2, 87, 3.5),
+    "cheekbones": (5, 76, -1.3, 83, 3.5),
+    "mouth": (-35, 66, 8.3, 82, 2.3),
+    "chin": (-65, 55, 7.9, 78, 1.8),
+    "throat": (-100, 54, -1.8, 87, 2.3),
 }
 # Level: y, height above the oval, half-width, squareness of the section.
 NOSE = {
-    "glabella": (56, 0, 14, 2),
-    "root": (38, 6, 9, 2),
-    "bridge": (22, 15, 11, 2.2),
-    "supratip": (8, 25, 12.5, 2.6),
-    "tip": (-1, 28, 13, 3),
-    "columella": (-8, 24, 9, 2.5),
-    "base": (-13.5, 4, 9, 2),
-    "lip": (-18, 0, 9, 2),
+    "glabella": (56, 0, 15.2, 1.9),
+    "root": (38, 5.7, 8.7, 2.4),
+    "bridge": (22.4, 18.8, 11, 2.5),
+    "supratip": (7.8, 28.1, 12.3, 2.7),
+    "tip": (-0.7, 29.6, 14.5, 3.2),
+    "columella": (-7.7, 23.1, 11.6, 2.6),
+    "base": (-12.6, 5.6, 9, 1.9),
+    "lip": (-18, 0, 9.5, 2.1),
 }
+NOSE_WING = (16.5, Patch(11.1, -2.7, 7.2, 7.7, -0.1, 0.8, 2))
 # The jawline's y at the chin, its rise 50 mm to the side, the rise's exponent, and its softness.
-JAW = (-84, 24, 2.4, 5)
+JAW = (-85, 23.4, 2.2, 4.5)
 # z of the throat, and the neck's depth from there to its side.
-NECK = (-42, 50)
+NECK = (-52, 44.4)
 # Feature: height above the rest, and extent.
 RELIEF = {
-    "brow ridge": (3, Patch(30, 54, 24, 8, 0, 3)),
-    "temple": (-3, Patch(62, 42, 10, 20)),
-    "eye socket": (-5, Patch(18, 34, 9, 11)),
-    "outer socket": (-5, Patch(50, 28, 9, 10)),
-    "eyeball": (2, Patch(31.5, 33, 9, 8)),
-    "upper lid": (1, Patch(31.5, 38.5, 12, 1.8, 0, 3)),
-    "lid fold": (-1, Patch(31, 41.5, 13, 2, 0, 3)),
-    "lower lid": (1, Patch(32, 26, 11, 2.5, 0, -2)),
-    "tear trough": (-2, Patch(28, 20, 14, 6, -0.3)),
-    "cheekbone": (3, Patch(50, 8, 14, 14)),
-    "cheek": (2, Patch(33, -10, 12, 14)),
-    "nose wing": (11, Patch(14, -4, 5, 7, 0, 0, 2)),
-    "nostril": (-5, Patch(9, -8, 4, 2.2)),
-    "smile line": (-1.5, Patch(24, -14, 7, 7, -1.2)),
-    "muzzle": (7, Patch(0, -26, 22, 16)),
-    "philtrum": (-1, Patch(0, -21, 3, 5)),
-    "upper lip": (4, Patch(0, -30, 20, 4.5, 0, 2)),
-    "mouth line": (-3, Patch(0, -36, 24, 1.5, 0, 1)),
-    "lower lip": (6, Patch(0, -43, 18, 6, 0, -1)),
-    "mouth corner": (-2, Patch(26, -38, 5, 6)),
-    "chin fold": (-1, Patch(0, -53, 14, 4)),
-    "chin": (5, Patch(0, -70, 18, 12)),
+    "brow ridge": (2.4, Patch(29.3, 56, 28.3, 8.5, -0.16, 3.2)),
+    "temple": (-1.6, Patch(63, 42.7, 9.2, 20.2, 0, 0)),
+    "eye socket": (-6.1, Patch(19.7, 34.9, 11.5, 10, 0.27, -0.8)),
+    "outer socket": (-3.7, Patch(51, 26.6, 9, 9.9, 0, 0.1)),
+    "eyeball": (3.4, Patch(31.6, 32.9, 9.2, 5.2, -0.09, -0.2)),
+    "eye opening": (-2.2, Patch(32.6, 32.3, 13.1, 5, 0.01, 1.1, 2.2)),
+    "upper lid": (0.4, Patch(31.7, 38.6, 12, 1.8, 0.06, 3.1)),
+    "lid fold": (-0.4, Patch(31.3, 41.6, 13.1, 2, 0.03, 3)),
+    "lower lid": (0.4, Patch(32, 25.8, 11.5, 2.5, -0.02, -1.7)),
+    "tear trough": (-1.7, Patch(27.4, 19.2, 14.5, 6.7, -0.28, -0.1)),
+    "cheekbone": (2.7, Patch(54, 3.3, 12.6, 15.5, 0.05, 0.2)),
+    "cheek": (1.2, Patch(33, -6.9, 12.3, 12.7, -0.1, 0)),
+    "side of the nose": (3.8, Patch(14.1, 7.9, 9, 11.4, -0.04, 0.7)),
+    "nostril": (-7.9, Patch(8.9, -8, 4.6, 2.2, 0.15, 1)),
+    "smile line": (-0.9, Patch(24.1, -13.6, 7.4, 7.4, -1.12, -0.2)),
+    "muzzle": (11.9, Patch(0, -22.7, 19.9, 14.7, 0, 1.5)),
+    "philtrum": (-1.4, Patch(0, -21.6, 3.1, 5, 0, 0.2)),
+    "upper lip": (2.5, Patch(0, -29.8, 22.4, 4.8, 0, 1.6)),
+    "mouth line": (-2.4, Patch(0, -36, 23.3, 1.6, 0, 1.5)),
+    "lower lip": (7.2, Patch(0, -44.1, 18.9, 6.6, 0, -0.2)),
+    "mouth corner": (-2.1, Patch(25.3, -39.5, 5.3, 6.1, -0.07, 0.3)),
+    "chin fold": (-0.5, Patch(0, -53, 13.8, 4, 0, 0.1)),
+    "chin": (4.1, Patch(0, -69, 19.3, 12.4, 0, 0)),
 }
 
 
@@ -75,4 +77,7 @@ def mean_shape() -> Array:
 
 def nose() -> Array:
     height, half_width, squareness = by_height(NOSE, smoothing=1.8)
-    return height * np.exp(-(np.abs(U / half_width) ** squareness).clip(max=20))
+    ridge = height * np.exp(-(np.abs(U / half_width) ** squareness).clip(max=20))
+    wings = NOSE_WING[0] * NOSE_WING[1].weights()
+    # A soft maximum leaves the groove where the wings meet the ridge.
+    return (ridge**4 + wings**4) ** 0.25

@@ -60,7 +60,7 @@ def ripples(count: int, grain: float, seed: int) -> Array:
     """
     blurs = []
     for axis in (HEIGHT, ACROSS):
-        blur = np.exp(-((axis[:, None] - axis) ** 2) / (2 * grain**2))
+        blur = np.exp(-((axis[:, None] - axis) ** 2 / (2 * grain**2)).clip(max=30))
         blur *= np.sqrt(np.abs(np.gradient(axis)))
         blurs.append(blur / np.linalg.norm(blur, axis=1, keepdims=True))
     # NumPy promises that this generator's stream never changes, so neither do the heads.
