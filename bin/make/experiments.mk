@@ -1,0 +1,55 @@
+# The experiments: which scores each needs, and how it is shown.
+
+.PHONY: pie yale-poses yale rendered compare reproduce
+
+# Hamm and Lee: Table 1 and Figure 5. The tables are printed as they are made, and kept.
+pie: $(out)/pie.txt
+yale-poses: $(out)/yale-poses.txt
+
+$(out)/pie.txt: $(out)/pie-rough/tables.txt $(out)/pie-paper/tables.txt
+$(out)/yale-poses.txt: $(out)/yale-poses/tables.txt
+$(out)/pie.txt $(out)/yale-poses.txt:
+	@cat $^ | tee $@
+
+$(foreach p,pie-rough pie-paper yale-poses,$(out)/$p/tables.txt): $(out)/%/tables.txt: \
+		$$(call scores,$$*,$(hamm_lee)) $(out)/settings/DRAWS
+	{ printf '\n== %s ==\n\n' $*; $(facesub) evaluate --group-by folder $(filter %.h5,$^); } > $@.part
+	@mv $@.part $@
+
+# Lee et al.: Table 2.
+yale: $(foreach p,yale-subset1 yale-paper,$(call scores,$p,$(methods.$p)))
+	@$(facesub) report $^
+
+# Both papers' experiments on rendered heads.
+rendered_results :=
+
+rendered: $(rendered_results)
+	@$(facesub) report $^
+
+# The protocols whose database is here, and word of the others.
+absent := $(strip $(foreach d,$(databases),$(if $(call exists,$($d)),,$d)))
+protocols_on = $(strip $(foreach p,$(protocols),$(if $(filter $1,$(database.$p)),$p)))
+possible := $(filter-out $(call protocols_on,$(absent)),$(protocols))
+skipped = $(foreach d,$(absent),$(info Skipped, as $d= names no database: $(call protocols_on,$d)))
+
+# The default method beside the peers. PEERS= leaves them out.
+peer_scores = $(foreach p,$(possible),$(call scores,$p,$(peers.$p)))
+default_scores = $(foreach p,$(possible),$(call scores,$p,$(filter default%,$(methods.$p))))
+
+compare: $(default_scores) $(if $(PEERS)$(filter undefined,$(origin PEERS)),$(peer_scores))
+	@$(skipped)$(if $^,$(facesub) report $^,$(error Name a database: YALE=..., PIE=... or YALEFACES=...))
+
+# Everything. First draws bring the pictures of probes, and the papers' methods those of models.
+first = $(firstword $(runs.$1))
+illustrated = $(or $(filter linear warped bim-% default%,$(methods.$1)),$(lastword $(methods.$1)))
+report_inputs := $(rendered_results) $(if $(PEERS),$(peer_scores)) \
+	$(foreach p,$(possible),$(call scores,$p,$(methods.$p)) $(out)/$p/split/$(call first,$p)-test.h5 \
+	  $(foreach m,$(call illustrated,$p),$(out)/$p/$m/$(call first,$p)-gallery.h5)) \
+	$(if $(filter yale-paper,$(possible)),$(out)/yale-paper/0-bim.h5)
+
+reproduce: $(out)/report.html
+	$(skipped)
+
+$(out)/report.html: $(report_inputs) $(out)/settings/report_inputs
+	@echo "facesub report ... --assets $(out)/report -o $@"
+	@$(facesub) report $(report_inputs) --assets $(out)/report -o $@

@@ -1,0 +1,26 @@
+# What Make lacks: paths with spaces, and targets that depend on a variable or on a whole folder.
+
+MAKEFLAGS += --no-builtin-rules
+.SECONDEXPANSION:
+.PHONY: FORCE
+
+quote = '$(subst ','\'',$1)'
+
+# A target's name cannot hold a space, so such an OUT is reached through a link.
+ifeq ($(words $(OUT)),1)
+out := $(OUT:%/=%)
+else
+out := .out-$(firstword $(shell echo $(call quote,$(OUT)) | cksum))
+$(shell mkdir -p $(call quote,$(OUT)) && ln -sfn $(call quote,$(OUT)) $(out))
+endif
+
+# $(out)/settings/NAME holds the variable NAME, and is rewritten only when that changes.
+print_setting = printf '%s\n' $(call quote,$($*))
+$(out)/settings/%: $$(shell $$(print_setting) | cmp -s - $$@ || echo FORCE)
+	@mkdir -p $(@D) && $(print_setting) > $@
+
+# $(call exists,PATH) is empty if there is no such path.
+exists = $(if $1,$(shell test -e $(call quote,$1) && echo yes))
+
+# $(call fingerprint,PATH) changes whenever a file under PATH does.
+fingerprint = $(shell $(PYTHON) bin/make/fingerprint.py $(call quote,$1))
