@@ -10,7 +10,7 @@ from facesub.errors import DataError, blaming
 from facesub.heads.building import MeshModel
 from facesub.heads.resampling import Mesh
 from facesub.records import Array
-from facesub.storage.reading import _member as member
+from facesub.storage.reading import member
 
 MOST_VALUES = 10**8
 
