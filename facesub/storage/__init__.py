@@ -1,6 +1,6 @@
 """facesub's HDF5 files. No other package touches h5py."""
 
-from facesub.storage.atomic import replacing
+from facesub.storage.atomic import new_folder, replacing
 from facesub.storage.provenance import Provenance
 from facesub.storage.reading import (
     count_rows,
@@ -9,6 +9,7 @@ from facesub.storage.reading import (
     load,
     load_batches,
     load_group,
+    outline,
     provenance_of,
 )
 from facesub.storage.writing import save, save_batches, save_together
@@ -21,6 +22,8 @@ __all__ = [
     "load",
     "load_batches",
     "load_group",
+    "new_folder",
+    "outline",
     "provenance_of",
     "replacing",
     "save",

@@ -48,6 +48,26 @@ def count_rows(path: Path, record_type: type) -> int:
         return _check(file, record_type)
 
 
+def outline(path: Path, record_type: type) -> tuple[dict[str, Any], dict[str, tuple[int, ...]]]:
+    """A file's scalars, and its arrays' shapes, each under a name such as `crop/width`."""
+    values, shapes = {}, {}
+
+    def visit(group: h5py.Group, group_type: type, prefix: str) -> None:
+        for field in _stored_fields(group, group_type):
+            if field.is_record:
+                visit(group[field.name], field.type, f"{prefix}{field.name}/")
+            elif field.axes is None:
+                values[prefix + field.name] = _scalar(group, field)
+            else:
+                shapes[prefix + field.name] = group[field.name].shape
+
+    with opened(path) as file:
+        _check(file, record_type)
+        values["format_version"] = int(file.attrs["format_version"])
+        visit(file, record_type, "")
+    return values, shapes
+
+
 def load_batches(path: Path, record_type: type[Record], size: int = 256) -> Iterator[Record]:
     with opened(path) as file:
         for start in range(0, _check(file, record_type), size):
@@ -138,10 +158,17 @@ def _read(group: h5py.Group, record_type: type[Record], rows: slice) -> Record:
         if field.is_record:
             values[field.name] = _read(group[field.name], field.type, rows)
         elif field.axes is None:
-            values[field.name] = field.type(group.attrs[field.name])
+            values[field.name] = _scalar(group, field)
         else:
             values[field.name] = _array(group[field.name], field, rows)
     return record_type(**values)
+
+
+def _scalar(group: h5py.Group, field: Field) -> Any:
+    value = field.type(group.attrs[field.name])
+    if isinstance(value, float) and math.isnan(value):
+        raise DataError(f"{group.name.rstrip('/')}/{field.name} is NaN")
+    return value
 
 
 def _array(stored: h5py.Dataset, field: Field, rows: slice) -> Array:
