@@ -1,0 +1,43 @@
+from pathlib import Path
+
+import click
+
+from facesub.cli import options
+
+
+@click.command("show")
+@click.argument("file", type=options.INPUT)
+@click.option(
+    "--people",
+    type=click.IntRange(1, 60),
+    default=8,
+    show_default=True,
+    help="Rows of people to draw, from the first. `select` picks others.",
+)
+@click.option(
+    "--probes",
+    type=options.INPUT,
+    help="With a gallery: a dataset, to draw probes beside their reconstructions and residuals.",
+)
+@options.output("The PNG file to write.")
+def command(file: Path, people: int, probes: Path | None, output: Path) -> None:
+    """Draw any facesub file.
+
+    A dataset gives a contact sheet; a gallery its bases, learning curves and fitted heads; a head
+    model or a BIM its modes; and a scores file its curves.
+
+    \b
+    Examples:
+      facesub show faces.h5 -o faces.png
+      facesub show gallery.h5 --probes test.h5 -o fits.png
+    """
+    if output.suffix.lower() != ".png":
+        raise click.UsageError("--output must name a .png file")
+
+    from facesub import storage
+    from facesub.reports.contents import pictures_of
+    from facesub.reports.figures import joined
+
+    image = joined([picture.figure for picture in pictures_of(file, people, probes)])
+    with storage.replacing(output) as draft:
+        image.save(draft, "png")

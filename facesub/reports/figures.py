@@ -1,0 +1,134 @@
+"""What all pictures share: one style, sheets of faces, and files with repeatable bytes."""
+
+import io
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from PIL import Image
+
+from facesub.records import Array
+from facesub.reports.text import printable
+
+DPI = 144
+LABEL_LENGTH = 24
+_PLOT_INCHES = (5, 3.6)
+_TILE_INCHES = 0.8
+_CHARACTER_INCHES = 0.065
+
+# Labels are users' text, in which a dollar sign starts no formula.
+matplotlib.rcParams.update(
+    {
+        "text.parse_math": False,
+        "font.size": 9,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.titlesize": 10,
+        "legend.frameon": False,
+        "pdf.fonttype": 42,
+    }
+)
+
+
+@dataclass(frozen=True)
+class Tile:
+    """An image from 0 to 1, grey (height, width) or RGB (height, width, 3), and its caption."""
+
+    image: Array
+    caption: str = ""
+
+
+def shortened(text: str, length: int = LABEL_LENGTH) -> str:
+    text = printable(text)
+    return text if len(text) <= length else f"{text[: length - 1]}…"
+
+
+def spread(values: Array, most: int) -> Array:
+    """At most `most` of the values, evenly spaced."""
+    return values[np.linspace(0, len(values) - 1, min(most, len(values))).round().astype(int)]
+
+
+def brightened(image: Array) -> Array:
+    """Scaled to its brightest pixel, so that a dark photograph can be made out."""
+    return image.clip(0) / max(float(image.max()), 1e-12)
+
+
+def signed(image: Array) -> Array:
+    """An image of both signs around mid-grey, scaled on its own as in the papers."""
+    return 0.5 + 0.5 * image / max(float(np.percentile(np.abs(image), 99.5)), 1e-12)
+
+
+def coloured(luminance: Array, chroma: Array) -> Array:
+    """RGB from luminance and a dataset's Cr and Cb."""
+    colour = cv2.resize((chroma.astype(np.float32) - 128) / 255 + 0.5, luminance.shape[::-1])
+    return cv2.cvtColor(np.dstack([luminance, colour]).astype(np.float32), cv2.COLOR_YCrCb2RGB)
+
+
+def plot(title: str, xlabel: str = "", ylabel: str = "") -> tuple[Figure, Axes]:
+    figure = Figure(_PLOT_INCHES, layout="constrained")
+    axes = figure.add_subplot(title=shortened(title, 60), xlabel=xlabel, ylabel=ylabel)
+    axes.grid(color="0.92")
+    axes.set_axisbelow(True)
+    return figure, axes
+
+
+def sheet(title: str, rows: Sequence[Sequence[Tile | None]], names: Sequence[str] = ()) -> Figure:
+    """Rows of captioned tiles, with a name before each row if `names` are given."""
+    tiles = [tile for row in rows for tile in row if tile is not None]
+    width = _TILE_INCHES
+    height = width * min(2, max(tile.image.shape[0] / tile.image.shape[1] for tile in tiles))
+    names = [shortened(name) for name in names]
+    left = 0.1 + _CHARACTER_INCHES * max((len(name) + 2 for name in names), default=0)
+    gaps = [0.22 if any(tile and tile.caption for tile in row) else 0.05 for row in rows]
+    tops = 0.3 + np.cumsum(gaps) + height * np.arange(len(rows))
+    right = max(left + (width + 0.05) * max(map(len, rows)), 0.08 * len(title) + 0.1) + 0.05
+    bottom = tops[-1] + height + 0.1
+
+    # One set of axes, measured in inches: a hundred of them would take seconds.
+    figure = Figure((right, bottom))
+    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, right), ylim=(bottom, 0), autoscale_on=False)
+    axes.set_axis_off()
+    axes.text(0.1, 0.22, printable(title), size=10)
+    for top, name in zip(tops, names, strict=False):
+        axes.text(left - 0.08, top + height / 2, name, ha="right", va="center", size=8)
+    for top, row in zip(tops, rows, strict=True):
+        for column, tile in enumerate(row):
+            if tile is not None:
+                x = left + (width + 0.05) * column
+                place = (x, x + width, top + height, top)
+                axes.imshow(tile.image.clip(0, 1), "gray", vmin=0, vmax=1, extent=place)
+                axes.text(
+                    x + width / 2, top - 0.04, shortened(tile.caption, 15), ha="center", size=7
+                )
+    return figure
+
+
+def encoded(figure: Figure, suffix: str = "png") -> bytes:
+    """The figure as a PNG or PDF file with no date in it."""
+    file = io.BytesIO()
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        figure.savefig(file, format=suffix, dpi=DPI, metadata={"CreationDate": None})
+    return file.getvalue()
+
+
+def joined(figures: Sequence[Figure]) -> Image.Image:
+    """The figures in reading order, as one image."""
+    images = [Image.open(io.BytesIO(encoded(figure))) for figure in figures]
+    width = max(2 * _PLOT_INCHES[0] * DPI, *(image.width for image in images))
+    places, left, top, right, bottom = [], 0, 0, 0, 0
+    for image in images:
+        if left + image.width > width:
+            left, top = 0, bottom
+        places.append((left, top))
+        left += image.width
+        right, bottom = max(right, left), max(bottom, top + image.height)
+    canvas = Image.new("RGB", (right, bottom), "white")
+    for image, place in zip(images, places, strict=True):
+        canvas.paste(image, place)
+    return canvas

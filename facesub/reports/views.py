@@ -1,0 +1,104 @@
+"""Pictures of datasets, head models and BIMs. `galleries` has those of galleries."""
+
+from pathlib import Path
+
+import numpy as np
+
+from facesub import storage
+from facesub.bilinear.model import Bim
+from facesub.faces import Dataset
+from facesub.heads import FRONTAL, LAMBERTIAN, Surface, direction, rasterise_head, render
+from facesub.heads.model import GAMMA, HeadModel
+from facesub.records import Array
+from facesub.reports.figures import Tile, coloured, sheet, signed, spread
+from facesub.reports.page import Picture
+
+COLUMNS = 10
+HEAD_SIZE = (126, 144)
+_DEVIATIONS = 3
+_CLAY = 0.7
+
+
+def photograph(path: Path, row: int) -> Tile:
+    """One image of a dataset, captioned with its light and pose, or blank if it gave no crop."""
+    faces = storage.load(path, Dataset, slice(row, row + 1))
+    labels = faces.labels
+    caption = "no crop" if labels.problem[0] else f"{labels.pose[0]} {labels.light[0]}".strip()
+    return Tile(coloured(faces.images[0], faces.chroma[0]), caption)
+
+
+def contact_sheet(path: Path, people: int) -> Picture:
+    """A row for each person, or a grid of everyone if nobody has a second image."""
+    subjects = storage.load_group(path, Dataset, "labels").subject
+    names = list(dict.fromkeys(subjects))
+    title = f"Images: {len(subjects)}. People: {len(set(names) - {''})}."
+    if 1 < len(names) < len(subjects):
+        names = names[:people]
+        chosen = (spread(np.flatnonzero(subjects == name), COLUMNS) for name in names)
+        rows = [[photograph(path, row) for row in own] for own in chosen]
+        return Picture("Contact sheet", sheet(title, rows, names))
+    everyone = spread(np.arange(len(subjects)), people * COLUMNS)
+    tiles = [photograph(path, row) for row in everyone]
+    if len(names) > 1:
+        tiles = [
+            Tile(tile.image, name) for tile, name in zip(tiles, subjects[everyone], strict=True)
+        ]
+    grid = [tiles[start : start + COLUMNS] for start in range(0, len(tiles), COLUMNS)]
+    return Picture("Contact sheet", sheet(title, grid))
+
+
+def clay(shape: Array, pose: Array = FRONTAL, size: tuple[int, int] = HEAD_SIZE) -> Array:
+    """A shape without its texture, lit from one side to bring out the relief."""
+    return _lit(shape, np.full(len(shape), _CLAY, np.float32), pose, size)
+
+
+def _lit(shape: Array, albedo: Array, pose: Array, size: tuple[int, int]) -> Array:
+    lights = np.array([direction(40, 25), direction(0, 0)])
+    return np.tensordot(
+        [0.8, 0.3], render(Surface(shape), albedo, pose, lights, size, LAMBERTIAN), 1
+    )
+
+
+def head_modes(model: HeadModel) -> Picture:
+    def shaped(mode: int, amount: float) -> Array:
+        return clay(model.shape.mean + amount * model.shape.modes[mode])
+
+    def textured(mode: int, amount: float) -> Array:
+        texture = (model.texture.mean + amount * model.texture.modes[mode]).clip(0, 1)
+        colours = _lit(model.shape.mean, texture.T, FRONTAL, HEAD_SIZE)
+        return colours.transpose(1, 2, 0).clip(0) ** (1 / GAMMA)
+
+    rows, names = [], []
+    for name, modes, draw in (("shape", model.shape, shaped), ("texture", model.texture, textured)):
+        for amount in (_DEVIATIONS, -_DEVIATIONS):
+            shown = range(min(len(modes), COLUMNS))
+            rows.append(
+                [Tile(draw(mode, amount), f"mode {mode + 1}" * (amount > 0)) for mode in shown]
+            )
+            names.append(f"{name} {amount:+} sd")
+    title = f"Head model: {len(model.shape)} modes of shape and {len(model.texture)} of texture"
+    return Picture("Head model", sheet(title, rows, names))
+
+
+def bim_modes(bim: Bim, modes: int = 4) -> Picture:
+    """Lee et al., Figure 2: a shape and its illumination bases, and how both change with alpha."""
+    mean = bim.people.mean(axis=0)
+    _, deviations, axes = np.linalg.svd((bim.people - mean) / np.sqrt(len(bim.people)))
+    steps = [_DEVIATIONS * size * axis for size, axis in zip(deviations, axes, strict=False)][
+        :modes
+    ]
+    raster = rasterise_head(bim.shape(mean), FRONTAL, HEAD_SIZE)
+
+    def row(alpha: Array, bases: Array, captioned: bool) -> list[Tile]:
+        images = raster.draw(bases[: COLUMNS - 1])
+        tiles = [
+            Tile(signed(image), f"basis {i + 1}" * captioned) for i, image in enumerate(images)
+        ]
+        return [Tile(clay(bim.shape(alpha)), "shape" * captioned), *tiles]
+
+    rows = [row(mean, bim.bases(mean), True)]
+    rows += [row(mean + step, bim.bases(step), False) for step in steps]
+    names = ["mean", *(f"mode {index + 1}" for index in range(len(steps)))]
+    title = f"BIM of {len(bim.people)} people under {len(bim.lights)} lights"
+    caption = "Each mode shows the shape three deviations along it, and the change in each basis."
+    return Picture("BIM", sheet(title, rows, names), caption)
