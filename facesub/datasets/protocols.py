@@ -63,13 +63,15 @@ _PIE_FLASHES = where(subset=("1", "2", "3"), light=tuple(f"{flash:02}" for flash
 _PIE_ROOM = where(light=("room",))
 _PIE_FRONT = {"pose": ("27",), "light": ("11",)}
 _YALE_FRONT = {"light": ("A+000E+00",)}
-_YALE_ALL = where(pose=("00",), subset=("1", "2", "3", "4", "5"))
-_YALE_LIT = where(pose=("00",), subset=("1", "2", "3", "4"))
+# The rendered rig spells its poses as the file names do, P00 to P08.
+_YALE_POSES = tuple(f"{prefix}0{pose}" for pose in range(9) for prefix in ("", "P"))
+_YALE_ALL = where(pose=_YALE_POSES[:2], subset=("1", "2", "3", "4", "5"))
+_YALE_LIT = where(pose=_YALE_POSES[:2], subset=("1", "2", "3", "4"))
 
 
 def _yale_43_lights(labels: Labels) -> Array:
     """Hamm and Lee drop two lights of subsets 1 to 4 as badly recorded."""
-    lit = where(pose=tuple(f"0{pose}" for pose in range(9)), subset=("1", "2", "3", "4"))
+    lit = where(pose=_YALE_POSES, subset=("1", "2", "3", "4"))
     return lit(labels) & ~where(light=("A-005E+10", "A+050E-40"))(labels)
 
 
