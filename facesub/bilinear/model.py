@@ -58,9 +58,13 @@ class Bim:
         return mean + offsets @ core.T @ spread @ np.linalg.inv(core @ core.T @ spread + noise)
 
 
-def build_bim(stage: Stage, modes: int = MODES, bases: int = BASES) -> Bim:
-    """Decompose a stage's tensor, keeping `modes` for shape and `bases` for illumination."""
+def build_bim(stage: Stage, modes: int | None = None, bases: int | None = None) -> Bim:
+    """Decompose a stage's tensor, keeping `modes` for shape and `bases` for illumination.
+
+    The defaults are the paper's, or as many as the stage has people and lights.
+    """
     people, lights, points = stage.illumination.shape
+    modes, bases = modes or min(MODES, people), bases or min(BASES, lights)
     if modes > people:
         raise DataError(f"{people} people are too few for {modes} shape modes")
     if bases > lights:

@@ -5,7 +5,7 @@ import click
 
 from facesub.cli import options
 from facesub.cli.output import note
-from facesub.errors import DataError
+from facesub.errors import DataError, blaming
 
 
 @click.command("export")
@@ -18,20 +18,32 @@ from facesub.errors import DataError
     help="Depth of a dataset's images.",
 )
 @click.option(
+    "--mesh",
+    type=click.Choice(["glb", "obj", "ply"], case_sensitive=False),
+    default="glb",
+    show_default=True,
+    help="Format of a gallery's heads. Blender and MeshLab open all three.",
+)
+@click.option("--subject", "subjects", multiple=True, help="Only this person's head. Repeatable.")
+@click.option(
     "-o",
     "--output",
     type=click.Path(path_type=Path, readable=False),
     help="A new or empty folder, or for scores a file.  [default for scores: standard output]",
 )
-def command(file: Path, bits: int, output: Path | None) -> None:
+def command(
+    file: Path, bits: int, mesh: str, subjects: tuple[str, ...], output: Path | None
+) -> None:
     """Write a file's contents for other programs.
 
     A dataset gives PNG images in a folder per person, and a manifest of their labels. Scores give
-    bob.bio's CSV.
+    bob.bio's CSV. A gallery gives each person's 3D head as a textured mesh; someone who was
+    enrolled without one gets one from their portrait.
 
     \b
     Examples:
       facesub export faces.h5 -o crops/
+      facesub export gallery.h5 -o heads/
       facesub export scores.h5 -o scores-dev.csv
     """
     from facesub import storage
@@ -39,12 +51,31 @@ def command(file: Path, bits: int, output: Path | None) -> None:
     kind = storage.kind_of(file)
     if kind == "scores":
         _export_scores(file, output)
-    elif kind != "dataset":
-        raise DataError(f"{file}: is a {kind} file, but a dataset or scores file is needed")
+    elif kind not in ("dataset", "gallery"):
+        raise DataError(
+            f"{file}: is a {kind} file, but a dataset, gallery or scores file is needed"
+        )
     elif output is None:
         raise click.UsageError(f"A {kind} is exported to a folder: name it with -o.")
+    elif kind == "gallery":
+        _export_heads(file, output, mesh, subjects)
     else:
         _export_images(file, output, bits)
+
+
+def _export_heads(file: Path, output: Path, mesh: str, subjects: tuple[str, ...]) -> None:
+    from facesub import storage
+    from facesub.cli.output import progress
+    from facesub.datasets.exporting import file_name
+    from facesub.recognition.gallery import Gallery
+    from facesub.recognition.single import posed_head
+    from facesub.storage.textured_mesh import write_mesh
+
+    gallery = storage.load(file, Gallery)
+    people = dict.fromkeys(subjects or gallery.subjects)
+    with storage.new_folder(output) as folder, blaming(file):
+        for subject in progress(iter(people), "Exporting", len(people)):
+            write_mesh(folder / f"{file_name(subject)}.{mesh}", posed_head(gallery, subject)[0])
 
 
 def _export_images(file: Path, output: Path, bits: int) -> None:

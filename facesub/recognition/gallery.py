@@ -5,6 +5,7 @@ from typing import Annotated, Any, ClassVar
 
 import numpy as np
 
+from facesub.bilinear.fitted import FittedHeads
 from facesub.errors import DataError
 from facesub.faces import Crop, Dataset
 from facesub.recognition.scores import NO_MATCH
@@ -54,6 +55,7 @@ class Gallery:
     masks: Annotated[Bools, "n height width"] | None = None
     """The pixels that each subspace describes, if not all. Its bases are zero elsewhere."""
     learning: Learning | None = None
+    heads: FittedHeads | None = None
 
     threshold: float = NO_MATCH
     """A match is accepted from this score up."""

@@ -1,0 +1,105 @@
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from facesub.cli import options
+from facesub.cli.output import note
+from facesub.errors import blaming
+
+if TYPE_CHECKING:
+    from facesub.bilinear.levels import Level
+    from facesub.parallel import Workers
+
+
+@click.command("fit-single")
+@click.argument("faces_path", metavar="FACES", type=options.INPUT)
+@click.option("--bim", type=options.INPUT, help="A model from build-bim.  [default: built in]")
+@click.option("--heads", type=options.INPUT, help="A model from build-heads.  [default: built in]")
+@click.option(
+    "--background",
+    type=options.INPUT,
+    help="A dataset of other people, to learn light and noise statistics from.",
+)
+@click.option("--published", is_flag=True, help="Use Lee et al.'s subspace as printed.")
+@click.option(
+    "--bases",
+    type=click.IntRange(min=1),
+    help="Illumination bases; the paper has 9 and 30.  [default: all of the BIM's]",
+)
+@click.option("--harmonics", is_flag=True, help="Use nine spherical harmonics in place of a BIM.")
+@click.option(
+    "--optimiser",
+    type=click.Choice(["levenberg-marquardt", "simplex"]),
+    default="levenberg-marquardt",
+    show_default=True,
+    help="The paper's downhill simplex is far slower, and ends no lower.",
+)
+@options.output("The gallery to write.")
+@options.jobs_or_cluster
+def command(
+    faces_path: Path,
+    bim: Path | None,
+    heads: Path | None,
+    background: Path | None,
+    published: bool,
+    bases: int | None,
+    harmonics: bool,
+    optimiser: str,
+    output: Path,
+    workers: "Workers",
+) -> None:
+    """Enrol people from one photograph each, with a 3D head.
+
+    A person may have more photographs. With --published each becomes an entry of its own, and the
+    nearest counts. Otherwise all are learned from, and the head is fitted to the most typical.
+
+    \b
+    Examples:
+      facesub fit-single faces.h5 -o gallery.h5
+      facesub fit-single faces.h5 --bim bim.h5 --published --bases 9 -o gallery.h5
+    """
+    if harmonics and (bim or bases):
+        raise click.UsageError("--harmonics takes the place of --bim and --bases.")
+    if published and background:
+        raise click.UsageError(
+            "With --published, other people enter through a BIM: give them to build-bim, and "
+            "pass --bim in place of --background."
+        )
+    from facesub import storage
+    from facesub.bilinear.optimisers import OPTIMISERS
+    from facesub.cli.enrolling import load_faces, save_gallery
+    from facesub.recognition.single import Fitter, fit_published
+
+    if not published:
+        raise click.UsageError("only --published is available")
+    faces = load_faces(faces_path)
+    fitter = Fitter(_model(heads, bim, bases, harmonics), OPTIMISERS[optimiser])
+    with blaming(faces_path):
+        gallery = fit_published(faces, fitter, note, workers)
+    provenance = storage.Provenance.of(
+        "fit-single",
+        [faces_path, bim, heads, background],
+        published=published,
+        bases=bases,
+        harmonics=harmonics,
+        optimiser=optimiser,
+    )
+    save_gallery(output, gallery, provenance)
+
+
+def _model(
+    heads: Path | None, bim: Path | None, bases: int | None, harmonics: bool
+) -> list["Level"]:
+    from facesub import storage
+    from facesub.bilinear.builtin import builtin_bim
+    from facesub.bilinear.levels import pyramid
+    from facesub.bilinear.model import Bim
+    from facesub.heads import HeadModel, builtin_heads
+
+    model = storage.load(heads, HeadModel) if heads else builtin_heads()
+    if harmonics:
+        return pyramid(model, None)
+    lighting = storage.load(bim, Bim) if bim else builtin_bim()
+    with blaming(bim or "the built-in BIM"):
+        return pyramid(model, lighting, bases)
