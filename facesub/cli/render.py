@@ -4,10 +4,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from facesub.cli import options
+from facesub.errors import DataError
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from facesub.heads.photographs import Photograph
     from facesub.heads.rigs import Rig
     from facesub.heads.studio import Studio
     from facesub.parallel import Workers
@@ -105,7 +107,7 @@ class Share(click.FloatRange):
     "--photographs",
     "folder",
     type=click.Path(file_okay=False, path_type=Path),
-    help="Instead, write whole colour photographs here, a folder of JPEGs per person.",
+    help="Instead, write whole colour photographs here, a folder per person, and truth.csv.",
 )
 @options.seed
 @options.jobs_or_cluster
@@ -184,17 +186,36 @@ def _picked(words: tuple[str, ...], known: dict, named: "Callable", angles: Angl
 
 
 def _write_photographs(folder: Path, studio: "Studio", workers: "Workers") -> None:
+    from facesub import storage
+    from facesub.datasets.manifest import DIRECTION, EYES, LABELS
+    from facesub.heads.photographs import photograph
+    from facesub.reports.tables import Table
+
+    _make_folder(folder)
+    photographs = workers.map(photograph, studio, studio.plan, "Rendering")
+    rows = (_saved(folder, taken) for taken in photographs)
+    with storage.replacing(folder / "truth.csv") as draft, draft.open("w", newline="") as stream:
+        Table(["path", *LABELS, *DIRECTION, *EYES], rows).write(stream, "csv")
+
+
+def _saved(folder: Path, taken: "Photograph") -> list[Any]:
+    """Write one photograph, and return its row of the manifest."""
     from PIL import Image
 
     from facesub import storage
-    from facesub.errors import DataError
-    from facesub.heads.photographs import photograph
+    from facesub.heads.rigs import yale_subset
 
-    for taken in workers.map(photograph, studio, studio.plan, "Rendering"):
-        path = folder / f"{taken.shot.name}.jpg"
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise DataError(f"{path.parent}: cannot be written: {error.strerror}") from error
-        with storage.replacing(path) as draft:
-            Image.fromarray(taken.pixels).save(draft, quality=92)
+    shot, name = taken.shot, f"{taken.shot.name}.jpg"
+    _make_folder(folder / shot.subject)
+    with storage.replacing(folder / name) as draft:
+        Image.fromarray(taken.pixels).save(draft, quality=92)
+    labels = (shot.subject, shot.pose_name, shot.light_name, yale_subset(shot.light))
+    eyes = [*taken.landmarks["left_eye"], *taken.landmarks["right_eye"]]
+    return [name, *labels, *shot.light.round(4), *(round(value, 1) for value in eyes)]
+
+
+def _make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise DataError(f"{folder}: cannot be written: {error.strerror}") from error

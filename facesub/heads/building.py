@@ -65,7 +65,7 @@ def model_of_heads(shapes: Array, albedos: Array, most: int | None = None) -> He
     """
     if len(shapes) < 2:
         raise DataError("a head model needs at least two people")
-    shapes = np.concatenate([shapes, shapes[:, MIRROR] * np.float32([-1, 1, 1])])
+    shapes = np.concatenate([shapes, shapes[:, MIRROR] * np.array([-1, 1, 1], np.float32)])
     albedos = np.concatenate([albedos, albedos[:, MIRROR]])
     prior = builtin_heads()
     moved = np.array([aligned(shape, prior.shape.mean) for shape in shapes])

@@ -55,5 +55,6 @@ def photograph(studio: Studio, shot: Shot) -> Photograph:
 def _background(size: tuple[int, int], random: np.random.Generator) -> Array:
     """(3, height, width) of a room out of focus: panels of muted colour."""
     panels = random.uniform(0.08, 0.5, (3, 4, 1)) * random.uniform(0.7, 1.3, (3, 4, 3))
-    room = cv2.resize(panels * random.uniform(0.7, 1.3, 3), size, interpolation=cv2.INTER_NEAREST)
+    tinted = (panels * random.uniform(0.7, 1.3, 3)).astype(np.float32)
+    room = cv2.resize(tinted, size, interpolation=cv2.INTER_NEAREST)
     return cv2.GaussianBlur(room, (0, 0), min(size) / 40).transpose(2, 0, 1)

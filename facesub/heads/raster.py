@@ -30,14 +30,14 @@ class Raster:
         rows = np.asarray(values, np.float32).reshape(-1, values.shape[-1])
         images = np.empty((len(rows), height, width), np.float32)
         for image, row in zip(images, rows, strict=True):
-            samples = np.einsum("cs,cs->s", row.take(self.corners), self.weights)
+            samples = np.einsum("cs,cs->s", _pick(row, self.corners), self.weights)
             image[:] = self._pixels(samples)
         return images.reshape(*values.shape[:-1], height, width)
 
     @property
     def coverage(self) -> Array:
         """(height, width) share of each pixel that the mesh covers."""
-        return self._pixels(self.weights.any(axis=0).astype(np.float32))
+        return self._pixels(np.asarray(self.weights.any(axis=0), np.float32))
 
     def _pixels(self, samples: Array) -> Array:
         fine = samples.reshape(self.size[1] * self.oversampling, -1)
@@ -60,31 +60,37 @@ def rasterise(
     width, height = size[0] * oversampling, size[1] * oversampling
     x, y, z = np.ascontiguousarray(projected.T, np.float32)
     corners = np.ascontiguousarray(triangles.T, np.intp)
-    xs, ys = (((axis + 0.5) * oversampling - 0.5).take(corners) for axis in (x, y))
+    xs, ys = (_pick((axis + 0.5) * oversampling - 0.5, corners) for axis in (x, y))
     area = (xs[2] - xs[0]) * (ys[1] - ys[0]) - (xs[1] - xs[0]) * (ys[2] - ys[0])
     triangle, column, row = _samples_in_boxes(xs, ys, area > 0, width, height)
 
-    dx, dy = xs.take(triangle, axis=1) - column, ys.take(triangle, axis=1) - row
+    dx, dy = _pick(xs, triangle), _pick(ys, triangle)
+    dx -= column
+    dy -= row
     # Neighbours compute a shared edge from the same two products, so no sample slips between.
     weights = np.array([dx[j] * dy[i] - dx[i] * dy[j] for i, j in ((1, 2), (2, 0), (0, 1))])
     total = weights.sum(axis=0)
     inside = np.flatnonzero((weights.min(axis=0) >= 0) & (total > 0))
-    weights = weights.take(inside, axis=1) / total[inside]
-    corners = corners.take(triangle[inside], axis=1)
-    sample = row[inside].astype(np.intp) * width + column[inside].astype(np.intp)
+    if not len(inside):
+        nothing = np.zeros((3, width * height), np.float32)
+        return Raster(size, oversampling, nothing.astype(np.intp), nothing)
+    weights = _pick(weights, inside) / _pick(total, inside)
+    corners = _pick(corners, _pick(triangle, inside))
+    sample = _pick(row, inside).astype(np.intp) * width + _pick(column, inside).astype(np.intp)
 
-    nearness = np.einsum("cs,cs->s", z.take(corners), weights)
+    nearness = np.einsum("cs,cs->s", _pick(z, corners), weights)
     nearest = np.full(width * height, -np.inf, np.float32)
     np.maximum.at(nearest, sample, nearness)
-    front = np.flatnonzero(nearness == nearest[sample])
-    # Samples that nothing covers point at an extra column of zeros.
-    winner = np.full(width * height, len(sample))
-    winner[sample[front]] = front
-    corners, weights = (
-        np.hstack([table, np.zeros((3, 1), table.dtype)]).take(winner, axis=1)
-        for table in (corners, weights)
-    )
-    return Raster(size, oversampling, corners, weights)
+    front = np.flatnonzero(nearness == _pick(nearest, sample))
+    winner = np.zeros(width * height, np.intp)
+    winner[_pick(sample, front)] = front
+    covered = nearest > -np.inf
+    return Raster(size, oversampling, _pick(corners, winner), _pick(weights, winner) * covered)
+
+
+def _pick(values: Array, index: Array) -> Array:
+    """`values[..., index]`, which is most of a raster's work, by NumPy's quickest route."""
+    return values.take(index, axis=-1, mode="wrap")
 
 
 def _samples_in_boxes(
@@ -92,11 +98,13 @@ def _samples_in_boxes(
 ) -> tuple[Array, Array, Array]:
     """Triangle, column and row of every sample in the bounding box of a wanted triangle."""
     left, top = np.ceil(xs.min(axis=0)).clip(0), np.ceil(ys.min(axis=0)).clip(0)
-    columns = (np.floor(xs.max(axis=0)).clip(max=width - 1) - left + 1).clip(0)
-    rows = (np.floor(ys.max(axis=0)).clip(max=height - 1) - top + 1).clip(0)
-    counts = (columns * rows * wanted).astype(np.intp)
-    triangle = np.repeat(np.arange(len(counts)), counts)
-    place = (np.arange(len(triangle)) - (counts.cumsum() - counts)[triangle]).astype(np.float32)
-    span = columns[triangle]
+    columns = np.floor(xs.max(axis=0)).clip(max=width - 1) - left + 1
+    rows = np.floor(ys.max(axis=0)).clip(max=height - 1) - top + 1
+    live = np.flatnonzero(wanted & (columns > 0) & (rows > 0))
+    counts = _pick(columns * rows, live).astype(np.intp)
+    box = np.repeat(np.arange(len(live)), counts)
+    place = (np.arange(len(box)) - _pick(counts.cumsum() - counts, box)).astype(np.float32)
+    triangle = _pick(live, box)
+    span = _pick(columns, triangle)
     down = np.floor(place / span)
-    return triangle, left[triangle] + place - down * span, top[triangle] + down
+    return triangle, _pick(left, triangle) + place - down * span, _pick(top, triangle) + down

@@ -30,7 +30,9 @@ FITTED_POINTS = np.s_[::3]
 SURFACE_ERROR_MM = 2.5
 LANDMARK_ERROR_MM = 0.25
 WORST_MISFIT_MM = 1.5
-WORST_SPREAD = 2.0
+# The fit can shrink onto any smooth patch, but its normals then stray: by 26 degrees or more on
+# average, where real faces give about 10.
+WORST_TILT_DEGREES = 18
 
 
 @dataclass(frozen=True)
@@ -80,9 +82,14 @@ def resample(mesh: Mesh) -> Resampling:
     corners, weights = _outer_skin(placed, mesh.triangles)
     skin = KDTree(np.einsum("csk,cs->sk", placed[corners], weights), balanced_tree=False)
 
-    shape = _onto_skin(_fitted(skin, points, rough(marks)), skin)
+    fitted = _fitted(skin, points, rough(marks))
+    shape = _onto_skin(fitted, skin)
     nearest = skin.query(shape)[1]
     exact = Similarity.between(shape[IN_FRAME], mean[IN_FRAME])
+    misfit = np.percentile(skin.query(fitted[IN_FRAME])[0], 80)
+    cosines = (normals(exact(shape)) * normals(mean)).sum(axis=1)[IN_FRAME].clip(-1, 1)
+    if misfit > WORST_MISFIT_MM or np.degrees(np.arccos(cosines)).mean() > WORST_TILT_DEGREES:
+        raise DataError("the mesh does not look like a face with y up and its nose along z")
     placement = Similarity(rough.linear @ exact.linear, exact(rough.shift))
     return Resampling(exact(shape), placement, corners[:, nearest], weights[:, nearest])
 
@@ -135,9 +142,6 @@ def _fitted(skin: KDTree, points: Array, marks: Array) -> Array:
             rows @ rows.T + at_marks @ at_marks.T + prior, rows @ gaps + at_marks @ to_marks
         )[0]
         shape = model.mean + np.tensordot(coefficients.astype(np.float32), basis, 1)
-    misfit = np.percentile(skin.query(shape[IN_FRAME])[0], 80)
-    if misfit > WORST_MISFIT_MM or coefficients[: len(model)].std() > WORST_SPREAD:
-        raise DataError("the mesh does not look like a face with y up and its nose along z")
     return shape
 
 

@@ -48,6 +48,10 @@ IRIS_COLOUR = np.array([0.065, 0.05, 0.04], np.float32)
 IRIS_SPREAD = np.array([0.012, 0.021, 0.025], np.float32)
 
 
+def _cover(patches: tuple[Patch, ...]) -> Array:
+    return np.sum([patch.weights() for patch in patches], axis=0).clip(max=1)
+
+
 def _eye() -> tuple[Array, Array]:
     """(points,) weights of the opening between the lids, and of the lashes round it."""
     along = (np.abs(U) - 32) / 13.5
@@ -63,7 +67,7 @@ def texture_variations() -> tuple[Array, Array]:
     """The (points, 3) mean albedo, and its (traits, points, 3) one-sigma changes."""
     opening, lashes = (weights[:, None] for weights in _eye())
     losses = [
-        np.outer(sum(patch.weights() for patch in patches).clip(max=1), np.float32(share))
+        np.outer(_cover(patches), np.array(share, np.float32))
         for patches, share, _ in MARKINGS.values()
     ]
     skin = SKIN * (1 - opening) * (1 - lashes) * np.prod([1 - loss for loss in losses], axis=0)

@@ -1,5 +1,6 @@
 """The brushes with which the built-in heads are sculpted and painted. Lengths are millimetres."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -38,7 +39,7 @@ class Patch(NamedTuple):
         return right + right[MIRROR] if self.x else right
 
 
-def by_height(table: dict[str, tuple[float, ...]], smoothing: float) -> Array:
+def by_height(table: Mapping[str, tuple[float, ...]], smoothing: float) -> Array:
     """(columns, points) smooth curves through a table's rows, which start with a falling y."""
     levels, *columns = np.array(list(table.values()))[::-1].T
     offsets = np.linspace(-2.5, 2.5, 21)

@@ -115,13 +115,12 @@ def shape_variations(mean: Array) -> Array:
     """(traits, points, 3) displacements of the mean shape."""
     moves = {name: _moves(patch) for name, (patch, _) in REGIONS.items()}
     traits = [
-        sum(moves[name] * np.float32(amounts) for name, amounts in build.items())
+        sum(moves[name] * np.array(amounts, np.float32) for name, amounts in build.items())
         for build in BUILDS.values()
     ]
     for name, (_, spreads) in REGIONS.items():
-        traits += [
-            moves[name] @ np.diag(axis) for axis in np.diag(np.float32(spreads)) if axis.any()
-        ]
+        axes = np.diag(np.array(spreads, np.float32))
+        traits += [moves[name] @ np.diag(axis) for axis in axes if axis.any()]
 
     across, up, forward = np.eye(3, dtype=np.float32)
     eye, ridge, outward = Patch(31.5, 33, 20, 10), nose(), normals(mean)
