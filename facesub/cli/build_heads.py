@@ -32,7 +32,7 @@ def command(source: Path, modes: int, output: Path, workers: "Workers") -> None:
 
     \b
     Examples:
-      facesub build-heads ICT-FaceKit/FaceXModel -o heads.h5
+      facesub build-heads ICT-FaceKit -o heads.h5
       facesub build-heads model2017-1_bfm_nomouth.h5 -o heads.h5
       facesub crop CroppedYale -o stage.h5 && facesub build-heads stage.h5 -o heads.h5
     """

@@ -15,6 +15,7 @@ from facesub.heads.resampling import Mesh
 from facesub.parallel import Workers
 from facesub.records import Array
 
+ICT_FOLDER = "FaceXModel"
 ICT_NEUTRAL = "generic_neutral_mesh.obj"
 ICT_VERTICES = 26719
 # ICT-FaceKit's skin and eyeballs, without the lashes and the clear films that cover the eyes.
@@ -47,6 +48,8 @@ def mesh_files(folder: Path) -> list[Path]:
     """The meshes that make the model. ICT-FaceKit's neutral comes first, and no expression."""
     with blaming(folder):
         try:
+            if (folder / ICT_FOLDER).is_dir():
+                folder = folder / ICT_FOLDER
             paths = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
         except OSError as error:
             raise DataError(f"cannot be read: {error.strerror}") from error
@@ -57,7 +60,8 @@ def mesh_files(folder: Path) -> list[Path]:
             meshes = [path for path in paths if path.suffix.lower() in (".obj", ".ply")]
         if len(meshes) < 2:
             raise DataError(
-                f"a head model needs two or more .obj or .ply heads; found {len(meshes)}"
+                f"a head model needs two or more .obj or .ply heads; found {len(meshes)}. "
+                "A light stage's photographs go through `facesub crop` first"
             )
     return meshes
 

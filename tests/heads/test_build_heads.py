@@ -142,6 +142,26 @@ def test_a_folder_of_meshes_in_any_position_spans_its_people(build, builtin, tmp
     assert share_outside(model.shape.modes, people[3].shape - people[1].shape) < 0.2
 
 
+def test_ict_facekit_s_identities_are_modes_and_its_expressions_are_left(build, builtin, tmp_path):
+    folder = tmp_path / "FaceXModel"
+    folder.mkdir()
+    mean, modes = builtin.shape.mean, builtin.shape.modes
+    meshes = {
+        "generic_neutral_mesh": mean,
+        "identity000": mean + modes[0],
+        "jawOpen": mean + modes[1],
+    }
+    for name, shape in meshes.items():
+        write_mesh(folder / f"{name}.obj", remeshed(shape) / 10)
+    (mode,) = build(tmp_path).shape.modes
+    assert np.linalg.norm((mode - modes[0])[IN_FRAME]) < 0.15 * np.linalg.norm(modes[0][IN_FRAME])
+
+
+def test_a_light_stage_with_too_few_lights_is_refused(run, refusal, tmp_path):
+    run("render", "--people", 2, "--light", "0,0", "--light", "30,0", "-o", tmp_path / "stage.h5")
+    assert "too few lights" in refusal(tmp_path / "stage.h5")
+
+
 def test_a_rendered_light_stage_gives_back_its_people(run, build, builtin, tmp_path):
     stage = tmp_path / "stage.h5"
     run("render", "--people", 3, "--rig", "yale", "--pose", "P00", "-o", stage)
