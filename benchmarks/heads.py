@@ -16,6 +16,8 @@ from facesub.bilinear.stereo import photometric_stereo
 from facesub.faces import Modes
 from facesub.heads.alignment import IN_FRAME, aligned
 from facesub.heads.building import model_on_template
+from facesub.heads.shots import Plan
+from facesub.heads.studio import Studio, rendered_batches
 from facesub.records import Array
 from facesub.storage.head_meshes import read_packed
 
@@ -105,6 +107,9 @@ def time_rendering() -> None:
         )
 
     row("A new person's first 84x96 image, CPU ms", milliseconds(lambda: draw(DIRECTIONS[:1]), 50))
+    studio = Studio(Plan(range(20), heads.Rig({}, {}), rounds=10), (40, 40))
+    probes = milliseconds(lambda: list(rendered_batches(studio))) / len(studio.plan)
+    row("A 40x40 probe in a random pose and light, CPU ms", probes)
     dome = heads.DOME.directions
     row("An image under the dome's 146 lights, CPU ms", milliseconds(lambda: draw(dome), 5) / 146)
 
@@ -113,6 +118,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, help="a folder with ict-facekit and CroppedYale")
     data = parser.parse_args().data
+    print("| work | ours | peer | ratio |\n|---|--:|--:|--:|")
     time_rendering()
     if data is not None:
         compare(data)
