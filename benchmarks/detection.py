@@ -1,0 +1,116 @@
+"""How often `crop` finds a face, and how far its frame is from the true one, by light."""
+
+import argparse
+import os
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+os.environ.update(OPENBLAS_NUM_THREADS="1", OPENCV_FOR_THREADS_NUM="1")
+
+import cv2
+import numpy as np
+
+from facesub.datasets.detection import FRAME_CENTRE, FRAME_WIDTH, find_faces
+from facesub.datasets.frames import FACE_SIZE, composed, frame_of_box
+from facesub.datasets.images import Picture, decode
+from facesub.datasets.sources import Finder
+from facesub.records import Array
+
+SCENE = (168, 192)
+POINTS = np.array([[0.215, 0.785, 0.5], [0.238, 0.238, 0.8], [1, 1, 1]])
+"""The eyes and the mouth, in the unit square of a frame."""
+FOUND_WITHIN = 0.25
+"""Of the frame's width."""
+
+
+def padded(face: Picture, random: np.random.Generator) -> tuple[Picture, Array]:
+    """A crop in the middle of a larger image, moved a little, and its true frame there."""
+    width, height = FACE_SIZE
+    move = cv2.getRotationMatrix2D((width / 2, height / 2), *random.uniform((-5, 0.9), (5, 1.1)))
+    move[:, 2] += np.subtract(SCENE, FACE_SIZE) / 2 + random.uniform(-8, 8, 2)
+    small = face.resized(FACE_SIZE).pixels
+    sharp = cv2.warpAffine(small, move, SCENE, borderMode=cv2.BORDER_REPLICATE)
+    inside = cv2.warpAffine(np.ones_like(small), move, SCENE)
+    scene = inside * sharp + (1 - inside) * cv2.GaussianBlur(sharp, (0, 0), 4)
+    return Picture(scene.round(), face.white), composed(move, frame_of_box((0, 0, *FACE_SIZE)))
+
+
+def bare_cascade(cascade: cv2.CascadeClassifier, picture: Picture) -> list[Array]:
+    """OpenCV's tutorial: equalise the histogram and detect. The frames are sized as ours are."""
+    grey = cv2.equalizeHist(cv2.convertScaleAbs(picture.luminance(), alpha=255))
+    frames = []
+    for left, top, side, _ in sorted(cascade.detectMultiScale(grey), key=lambda box: -box[2]):
+        size = FRAME_WIDTH * side * np.divide(FACE_SIZE, FACE_SIZE[0])
+        frames.append(
+            frame_of_box((*((left, top) + side * np.array(FRAME_CENTRE) - size / 2), *size))
+        )
+    return frames
+
+
+def offsets(frames: list[Array], truth: Array) -> Array:
+    """(2, 3): how far the first frame's eyes and mouth are off, in the true frame's widths."""
+    if not frames:
+        return np.full((2, 3), np.inf)
+    return np.linalg.solve(truth[:, :2], (frames[0] - truth) @ POINTS) * [[1], [8 / 7]]
+
+
+def length(offset: Array) -> Array:
+    return np.linalg.norm(offset, axis=-2).mean(axis=-1)
+
+
+def figures(subjects: Array, subsets: Array, found: Array) -> Iterator[tuple[str, float]]:
+    """A person's crops need only agree, so drift is measured from their usual place."""
+    hit = length(found) < FOUND_WITHIN
+    drift = np.full(len(found), np.nan)
+    for subject in set(subjects[hit]):
+        rows = hit & (subjects == subject)
+        drift[rows] = FACE_SIZE[0] * length(found[rows] - np.median(found[rows], axis=0))
+    for subset in sorted(set(subsets)):
+        rows = subsets == subset
+        yield (
+            f"Padded Yale crops, subset {subset}: found, % of {rows.sum()}",
+            100 * hit[rows].mean(),
+        )
+        yield f"Subset {subset}: median drift, pixels of 84x96", np.nanmedian(drift[rows])
+
+
+def compare(scenes: Iterable[tuple[str, str, Picture, Array]]) -> None:
+    cascade = cv2.CascadeClassifier(cv2.data.haarcascades + "haarcascade_frontalface_alt2.xml")
+    finders = {"ours": find_faces, "peer": lambda picture: bare_cascade(cascade, picture)}
+    labels, found, seconds = [], defaultdict(list), dict.fromkeys(finders, 0.0)
+    for subject, subset, picture, truth in scenes:
+        labels.append((subject, subset))
+        for name, finder in finders.items():
+            start = time.process_time()
+            found[name].append(offsets(finder(picture), truth))
+            seconds[name] += time.process_time() - start
+    ours, peer = (dict(figures(*np.array(labels).T, np.array(found[name]))) for name in finders)
+    for column, name in ((ours, "ours"), (peer, "peer")):
+        column["CPU ms an image"] = 1000 * seconds[name] / len(labels)
+    print("| work | ours | peer | ratio |\n|---|--:|--:|--:|")
+    for work, value in ours.items():
+        print(f"| {work} | {value:.1f} | {peer[work]:.1f} | {value / peer[work]:.2f} |")
+
+
+def yale_scenes(folders: Iterable[Path], every: int) -> Iterator[tuple[str, str, Picture, Array]]:
+    random = np.random.default_rng(0)
+    photos = [photo for folder in folders for photo in Finder().photos(folder)]
+    for photo in photos[::every]:
+        yield photo.subject, photo.subset, *padded(decode(Path(photo.path).read_bytes()), random)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, help="a folder with CroppedYale")
+    parser.add_argument("--every", type=int, default=3, help="take every n-th image")
+    arguments = parser.parse_args()
+    if arguments.data is None:
+        print("Detection rates need --data.")
+    else:
+        compare(yale_scenes([arguments.data / "CroppedYale"], arguments.every))
+
+
+if __name__ == "__main__":
+    main()
