@@ -1,22 +1,28 @@
 """One way to spread work: in this process, over local workers, or over a Dask cluster."""
 
+import functools
 import itertools
 import os
 import signal
 import sys
 import threading
+import traceback
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from facesub.errors import DataError
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
 
 Shared = TypeVar("Shared")
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-CONNECT_SECONDS = 5
+AHEAD = 3
+"""Items handed out for each worker, beyond the result that is awaited."""
 
 
 def _unwatched(results: Iterator[Any], label: str, total: int | None) -> Iterator[Any]:
@@ -46,31 +52,32 @@ class Workers:
         """
         if total is None and hasattr(items, "__len__"):
             total = len(items)  # type: ignore[arg-type]
-        return self.watch(self._results(task, shared, iter(items)), label, total)
+        work = functools.partial(task, shared)
+        return self.watch(self._results(work, iter(items)), label, total)
 
-    def _results(self, task: Callable, shared: Any, items: Iterator[Any]) -> Iterator[Any]:
+    def _results(self, work: Callable, items: Iterator[Any]) -> Iterator[Any]:
         head = list(itertools.islice(items, self.jobs))
         items = itertools.chain(head, items)
         if self.scheduler is not None:
-            yield from _on_cluster(task, shared, items, self.scheduler)
+            yield from _on_cluster(work, items, self.scheduler)
         elif len(head) > 1:
-            yield from _on_processes(task, shared, items, len(head))
+            yield from _on_processes(work, items, len(head))
         else:
-            yield from (task(shared, item) for item in items)
+            yield from map(work, items)
 
 
 SERIAL = Workers()
 
 
-def _in_order(submit: Callable, items: Iterator[Any], ahead: int) -> Iterator[Any]:
-    pending = deque(submit(item) for item in itertools.islice(items, ahead))
+def in_order(submit: Callable, items: Iterator[Any], workers: int) -> Iterator[Any]:
+    """Each item's future, with the next few already submitted."""
+    pending = deque(submit(item) for item in itertools.islice(items, AHEAD * workers))
     while pending:
-        result = pending.popleft().result()
+        yield pending.popleft()
         pending.extend(submit(item) for item in itertools.islice(items, 1))
-        yield result
 
 
-def _one_thread() -> None:
+def use_one_thread() -> None:
     import cv2
     import threadpoolctl
 
@@ -78,15 +85,70 @@ def _one_thread() -> None:
     threadpoolctl.threadpool_limits(1)
 
 
-_worker_shared: Any = None
+def _on_cluster(work: Callable, items: Iterator[Any], address: str) -> Iterator[Any]:
+    try:
+        from facesub.cluster import results_from
+    except ImportError as error:
+        raise DataError("--scheduler needs Dask: install facesub's `cluster` extra") from error
+    return results_from(address, work, items)
 
 
-def _start_worker(shared: Any) -> None:
-    global _worker_shared
-    _worker_shared = shared
-    _one_thread()
+def _on_processes(work: Callable, items: Iterator[Any], jobs: int) -> Iterator[Any]:
+    """Each worker has a pipe of its own, which ends when the worker does.
+
+    The standard library's pools share one, and hang if a worker dies while sending its result.
+    """
+    import multiprocessing
+    import queue
+    from concurrent.futures import ThreadPoolExecutor
+
+    # A forked worker starts in milliseconds and shares the gallery's memory.
+    context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    idle: queue.SimpleQueue[Connection] = queue.SimpleQueue()
+    couriers = ThreadPoolExecutor(jobs)
+    processes = []
+
+    def deliver(item: Any) -> Any:
+        pipe = idle.get()
+        try:
+            pipe.send(item)
+            result, failure = pipe.recv()
+        except (EOFError, OSError) as error:
+            raise DataError("a worker died, perhaps out of memory; try fewer --jobs") from error
+        finally:
+            idle.put(pipe)
+        if failure is not None:
+            raise failure
+        return result
+
+    try:
+        for _ in range(jobs):
+            ours, theirs = context.Pipe()
+            with theirs:
+                process = context.Process(target=_serve, args=(work, theirs), daemon=True)
+                process.start()
+            processes.append(process)
+            idle.put(ours)
+        for future in in_order(functools.partial(couriers.submit, deliver), items, jobs):
+            yield future.result()
+    finally:
+        for process in processes:
+            process.kill()
+            process.join()
+        couriers.shutdown(cancel_futures=True)
+
+
+def _serve(work: Callable, pipe: "Connection") -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
+    use_one_thread()
+    while True:
+        try:
+            pipe.send((work(pipe.recv()), None))
+        except Exception as error:
+            error.add_note(f"In a worker:\n{traceback.format_exc()}")
+            pipe.send((None, error))
 
 
 def _exit_with_parent() -> None:
@@ -96,45 +158,3 @@ def _exit_with_parent() -> None:
     assert parent is not None
     parent.join()
     os._exit(1)
-
-
-def _run_in_worker(task: Callable, item: Any) -> Any:
-    return task(_worker_shared, item)
-
-
-def _on_processes(task: Callable, shared: Any, items: Iterator[Any], jobs: int) -> Iterator[Any]:
-    import multiprocessing
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-
-    # A forked worker starts in milliseconds and shares the gallery's memory.
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    pool = ProcessPoolExecutor(jobs, context, _start_worker, (shared,))
-    try:
-        yield from _in_order(lambda item: pool.submit(_run_in_worker, task, item), items, 3 * jobs)
-    except BrokenProcessPool as error:
-        raise DataError("a worker died, perhaps out of memory; try fewer --jobs") from error
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _run_on_cluster(task: Callable, shared: Any, item: Any) -> Any:
-    _one_thread()
-    return task(shared, item)
-
-
-def _on_cluster(task: Callable, shared: Any, items: Iterator[Any], address: str) -> Iterator[Any]:
-    try:
-        import distributed
-    except ImportError as error:
-        raise DataError("--scheduler needs Dask: install facesub's `cluster` extra") from error
-    try:
-        client = distributed.Client(address, timeout=CONNECT_SECONDS)
-    except (OSError, ValueError) as error:
-        raise DataError(f"{address}: no Dask scheduler answers there") from error
-    with client:
-        (held,) = client.scatter([shared], broadcast=True, hash=False)
-        yield from _in_order(
-            lambda item: client.submit(_run_on_cluster, task, held, item, pure=False),
-            items,
-            3 * max(1, sum(client.nthreads().values())),
-        )

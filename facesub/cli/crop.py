@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 )
 @click.option("--strict", is_flag=True, help="Fail if any image gives no crop.")
 @options.output("The dataset to write.")
-@options.jobs
+@options.jobs_or_cluster
 def command(
     sources: tuple[Path, ...],
     align: str | None,
