@@ -12,7 +12,7 @@ from facesub.heads import Surface, pose_of, project
 from facesub.heads.template import ACROSS, HEIGHT
 from facesub.records import Array
 
-OVAL_MM = (50, 60)
+OVAL_MM = (58, 70)
 """Half the width and height of the face. Points beyond count less: they may show hair."""
 OUTLIER = 2
 """A residual of this many times the upper quartile halves a point's weight."""

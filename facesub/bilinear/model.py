@@ -11,7 +11,7 @@ from facesub.errors import DataError
 from facesub.records import Array, Bools, Floats
 
 MODES, BASES = 20, 30
-SLACK_MM = 0.3
+SLACK_MM = 0.6
 """In Eq. 6, a way of varying that moves the face by this much, RMS, is trusted by half."""
 
 
@@ -30,6 +30,8 @@ class Bim:
     """Z_s, in millimetres."""
     light_core: Annotated[Floats, "modes bases 10192"]
     """Z_w."""
+    albedos: Annotated[Floats, "people 10192"]
+    """Each person's diffuse texture t, which the tensor leaves out."""
     seen: Annotated[Bools, "10192"]
     """The points that were measured. The others were completed from each person's shape."""
 
@@ -76,5 +78,6 @@ def build_bim(stage: Stage, modes: int | None = None, bases: int | None = None) 
         directions=stage.directions.astype(np.float32),
         shape_core=parts.shape_core.reshape(modes, points, 3).astype(np.float32),
         light_core=parts.light_core,
+        albedos=stage.albedos,
         seen=stage.seen,
     )

@@ -9,13 +9,14 @@ from facesub.bilinear.levels import Level
 from facesub.heads import FRAME_MM, camera_matrix
 from facesub.records import Array
 
-POSE_SPREAD = np.array([25, 12, 8, 10, 10, 0.1])
+POSE_SPREAD = np.array([25, 8, 8, 10, 10, 0.1])
 """The prior's standard deviation of each of the six pose numbers."""
-EVIDENCE = 600
+EVIDENCE = 300
 """How many independent samples a photograph is worth beside the priors."""
 STEP_MM = 1.4
 """The template's spacing over most of the face."""
-LIGHT_RIDGE = 1e-5
+LIGHT_RIDGE = 1.5e-3
+"""A share of the bases' energy. With free coefficients, faint bases would paint in the features."""
 NOISE_FLOOR = 1e-4
 """A relative squared distance below this is no better a fit."""
 

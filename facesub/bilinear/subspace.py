@@ -9,8 +9,10 @@ from facesub.bilinear.fitting import Fit
 from facesub.heads import COLUMNS, ROWS, project, rasterise_head
 from facesub.records import Array
 
-SHADOW = 0.15
+SHADOW = 0.3
 """Where the shading is this share of its RMS, the real and the synthesised texture count alike."""
+BRIGHTEST = 1.5
+"""t_r is at most this many times t_s, or its median. More is a highlight, or not the face."""
 FEATHER_POINTS = 2
 """The blur of the seam between the real texture and the synthesised one around it."""
 
@@ -25,7 +27,10 @@ def real_texture(illuminated: Array, shading: Array, synthesised: Array) -> tupl
     shading = shading.clip(0)
     floor = SHADOW**2 * np.square(shading).mean()
     weight = shading**2 + floor
-    return (illuminated * shading + floor * synthesised) / weight, shading**2 / weight
+    texture = (illuminated * shading + floor * synthesised) / weight
+    return np.minimum(
+        texture, BRIGHTEST * synthesised.clip(np.median(synthesised))
+    ), shading**2 / weight
 
 
 def template_texture(fit: Fit, image: Array) -> tuple[Array, Array]:

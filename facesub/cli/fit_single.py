@@ -15,7 +15,11 @@ if TYPE_CHECKING:
 @click.command("fit-single")
 @click.argument("faces_path", metavar="FACES", type=options.INPUT)
 @click.option("--bim", type=options.INPUT, help="A model from build-bim.  [default: built in]")
-@click.option("--heads", type=options.INPUT, help="A model from build-heads.  [default: built in]")
+@click.option(
+    "--heads",
+    type=options.INPUT,
+    help="A model from build-heads.  [default: built in, joined with the people of --bim]",
+)
 @click.option(
     "--background",
     type=options.INPUT,
@@ -95,11 +99,13 @@ def _model(
     from facesub.bilinear.builtin import builtin_bim
     from facesub.bilinear.levels import pyramid
     from facesub.bilinear.model import Bim
+    from facesub.bilinear.prior import heads_for
     from facesub.heads import HeadModel, builtin_heads
 
-    model = storage.load(heads, HeadModel) if heads else builtin_heads()
-    if harmonics:
-        return pyramid(model, None)
-    lighting = storage.load(bim, Bim) if bim else builtin_bim()
-    with blaming(bim or "the built-in BIM"):
-        return pyramid(model, lighting, bases)
+    model = storage.load(heads, HeadModel) if heads else None
+    if bim is None:
+        with blaming("the built-in BIM"):
+            return pyramid(model or builtin_heads(), None if harmonics else builtin_bim(), bases)
+    lighting = storage.load(bim, Bim)
+    with blaming(bim):
+        return pyramid(model or heads_for(lighting), lighting, bases)
