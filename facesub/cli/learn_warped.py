@@ -31,7 +31,7 @@ def _setting(field: str, *flags: str, kind: click.ParamType, help: str) -> Calla
 @_setting("warp_prior", "--lambda", kind=click.FloatRange(0, 1e6), help="Prior against warping.")
 @_setting("basis_prior", "--eta", kind=click.FloatRange(0, 1e3), help="Prior for smooth bases.")
 @_setting("radius", "--radius", kind=click.FloatRange(0.1, 100), help="Its RBF radius, in pixels.")
-@_setting("levels", "--levels", kind=click.IntRange(1, 8), help="Pyramid depth, at most.")
+@_setting("levels", "--levels", kind=click.IntRange(1, 8), help="Pyramid depth.  [default: by size]")
 @options.output("The gallery to write.")
 @options.jobs_or_cluster
 def command(

@@ -23,7 +23,8 @@ ZOOM_AND_SHIFT = np.array([PERSPECTIVE[0] + PERSPECTIVE[4], PERSPECTIVE[2], PERS
 REACH = 0.5
 """No warp moves points farther than this in the mean: a quarter of the frame's side."""
 
-_TINY = 1e-9
+LEAST_STIFFNESS = 1e-6
+"""Keeps a step solvable for a featureless image."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,12 @@ class Level:
     projections: Array
     """(pixels, d + d m): takes an image to its light, and to each basis image's part of J'r."""
     grams: Array
-    """(d d, m m): each pair of basis images' part of the Hessian J'J."""
+    """(d d, m, m): each pair of basis images' part of the Hessian J'J."""
+
+    def hessians(self, lights: Array) -> Array:
+        """(n, m, m): J'J, as a mean over the pixels, under each of the (n, d) lights."""
+        pairs = (lights[:, :, None] * lights[:, None]).reshape(len(lights), len(self.grams))
+        return np.tensordot(pairs, self.grams, 1)
 
 
 @dataclass(frozen=True)
@@ -130,7 +136,7 @@ def _level(basis: Array, weights: Array, motion: Array) -> Level:
         shape=(height, width),
         basis=flat,
         projections=np.concatenate([to_light, weighted_slopes]).T,
-        grams=grams.swapaxes(1, 2).reshape(count**2, directions**2),
+        grams=grams.swapaxes(1, 2).reshape(count**2, directions, directions),
     )
 
 
@@ -184,14 +190,11 @@ class _Search:
     def _step(self, aligned: Array, parameters: Array, energies: Array) -> tuple[Array, Array]:
         """The (n, d) lights, and the (n, 8) warp of the basis that best explains what is left."""
         count, directions = len(self.level.basis), len(self.motion)
-        lights, parts = np.split(aligned @ self.level.projections, [count], axis=1)
+        projected = aligned @ self.level.projections
+        lights, parts = projected[:, :count], projected[:, count:]
         gradient = (lights[:, None] @ parts.reshape(-1, count, directions))[:, 0]
-        pairs = (lights[:, :, None] * lights[:, None]).reshape(-1, count**2)
-        hessian = (pairs @ self.level.grams).reshape(-1, directions, directions)
-
-        # The floor keeps the equations solvable for a featureless image.
-        pull = (max(self.stiffness, _TINY) * energies)[:, None]
+        pull = (max(self.stiffness, LEAST_STIFFNESS) * energies)[:, None]
         form = DISPLACEMENT_FORM @ self.motion.T
         gradient = gradient + pull * (parameters @ form)
-        hessian = hessian + pull[:, None] * (self.motion @ form)
+        hessian = self.level.hessians(lights) + pull[:, None] * (self.motion @ form)
         return lights, np.linalg.solve(hessian, gradient[..., None])[..., 0] @ self.motion

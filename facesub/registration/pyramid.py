@@ -11,6 +11,11 @@ SMALLEST_SIDE = 8
 """Fewer pixels than this cannot pin down eight warp parameters and a light."""
 
 
+def usual_levels(shape: Shape) -> int:
+    """The depth whose coarsest level has 12 to 23 pixels a side: eyes and mouth just show."""
+    return max(1, (min(shape) // 12).bit_length())
+
+
 def level_shapes(shape: Shape, levels: int) -> list[Shape]:
     """Up to `levels` shapes from coarse to fine, each twice the size of the one before."""
     height, width = shape

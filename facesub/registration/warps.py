@@ -5,6 +5,8 @@ its bottom right. A warp is a 3x3 matrix T that takes a point (x, y, 1) of the b
 the image's frame. Its last entry is 1, and its parameters g are the other eight entries of T - I.
 """
 
+import functools
+
 import cv2
 import numpy as np
 
@@ -54,6 +56,7 @@ def in_pixels(warps: Array, source: Shape, target: Shape) -> Array:
     return frame_to_pixels(target) @ warps @ np.linalg.inv(frame_to_pixels(source))
 
 
+@functools.lru_cache(maxsize=16)
 def jacobian(shape: Shape) -> Array:
     """(2, 8, pixels): how each pixel's x and y change with g, at g = 0."""
     x, y = pixel_centres(shape).T
@@ -62,12 +65,31 @@ def jacobian(shape: Shape) -> Array:
         [
             [x, y, one, zero, zero, zero, -x * x, -x * y],
             [zero, zero, zero, x, y, one, -x * y, -y * y],
-        ]
+        ],
+        np.float32,
     )
 
 
+def along_motions(images: Array, residuals: Array) -> Array:
+    """(n, 8): J'r as a mean over the pixels, for the slopes of (n, h, w) images along each of g."""
+    count, height, width = images.shape
+    along_x, along_y = jacobian((height, width))
+    across = (images.reshape(-1, width) @ _differences(width).T).reshape(images.shape) * residuals
+    down = _differences(height) @ images * residuals
+    pixels = height * width
+    return (
+        across.reshape(count, pixels) @ along_x.T + down.reshape(count, pixels) @ along_y.T
+    ) / pixels
+
+
+@functools.lru_cache(maxsize=16)
+def _differences(side: int) -> Array:
+    """`np.gradient` across the frame as a matrix, which is several times quicker on small images."""
+    return np.gradient(np.eye(side, dtype=np.float32), 2 / side, axis=0)
+
+
 def _displacement_form() -> Array:
-    motion = jacobian((32, 32))
+    motion = jacobian((32, 32)).astype(np.float64)
     return (motion @ motion.mT).sum(axis=0) / motion.shape[-1]
 
 
@@ -92,7 +114,7 @@ def pull_back(images: Array, warps: Array, backdrops: Array) -> None:
 
 
 def push_forward(basis: Array, warps: Array, shape: Shape) -> Array:
-    """(n, pixels, d): W_g B, the (d, h, w) basis as each image of this `shape` would see it.
+    """(n, d, pixels): W_g B, the (d, h, w) basis as each image of this `shape` would see it.
 
     The basis's edge continues outward, so every pixel of an image has a prediction.
     """
@@ -103,4 +125,4 @@ def push_forward(basis: Array, warps: Array, shape: Shape) -> Array:
         cv2.warpPerspective(
             channels, matrix, shape[::-1], view, cv2.INTER_LINEAR, cv2.BORDER_REPLICATE
         )
-    return seen.reshape(len(warps), shape[0] * shape[1], len(basis))
+    return seen.reshape(len(warps), shape[0] * shape[1], len(basis)).mT.copy()

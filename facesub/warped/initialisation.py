@@ -1,18 +1,35 @@
 """Where learning starts (step 1 of Hamm and Lee's algorithm)."""
 
+import numpy as np
+
 from facesub.records import Array
+from facesub.registration import warps as warping
 from facesub.registration.gauss_newton import Template, register
-from facesub.registration.warps import identity
+from facesub.registration.pyramid import usual_levels
 from facesub.warped.linear import principal_images
 from facesub.warped.settings import Settings
 
+RANKS = (3, 3, 3, 4, 4)
+"""A basis of full rank would explain misalignment as light, and leave nothing to correct it."""
+
 
 def first_guess(images: Array, settings: Settings) -> tuple[Array, Array]:
-    """A (d, h, w) basis and (n, 3, 3) warps for normalised images."""
-    aligned, warps = images, identity(len(images))
-    for rank in (3, 3, 3, 4, 4):
-        basis, _ = principal_images(aligned, min(rank, settings.bases))
-        template = Template.of(basis, settings.levels)
-        found = register(images, template, settings.warp_prior * settings.noise**2, warps)
+    """A (d, h, w) basis and (n, 3, 3) warps, from aligning images to their own first components.
+
+    Those components are taken with the mirror images, which keeps an image from matching only
+    itself. The basis is not: a face need not be symmetric.
+    """
+    shape = images.shape[1:]
+    aligned, warps = images, warping.identity(len(images))
+    for rank in RANKS:
+        pool = np.concatenate([aligned, aligned[:, :, ::-1]])
+        basis, _ = principal_images(pool, min(rank, settings.bases))
+        template = Template.of(basis, settings.levels or usual_levels(shape))
+        found = register(images, template, settings.stiffness, warps)
         aligned, warps = found.aligned, found.warps
-    return principal_images(aligned, settings.bases)[0], warps
+    # Continuing an image's edge fills the frame with more detail than its low-rank fit would.
+    continued = [
+        warping.push_forward(image[None], inverse[None], shape)
+        for image, inverse in zip(images, np.linalg.inv(warps), strict=True)
+    ]
+    return principal_images(np.reshape(continued, images.shape), settings.bases)[0], warps

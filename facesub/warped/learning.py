@@ -8,7 +8,7 @@ import numpy as np
 from facesub.errors import DataError
 from facesub.records import Array
 from facesub.warped.basis import SmoothnessPrior, orthonormalise, solve_basis
-from facesub.warped.fitting import Fit, fit, fit_lights, normalise, predict
+from facesub.warped.fitting import Fit, fit_lights, normalise, predict, refine
 from facesub.warped.initialisation import first_guess
 from facesub.warped.linear import principal_images
 from facesub.warped.settings import Settings
@@ -103,7 +103,7 @@ class _Problem:
     def round(self, basis: Array, fitted: Fit) -> tuple[Array, Fit]:
         """Steps 2 to 5 of the algorithm."""
         images, settings = self.images, self.settings
-        fitted = fit(images, basis, settings, self.precision, fitted.warps)
+        fitted = refine(images, basis, settings, self.precision, fitted.warps)
         precision = np.ones_like(images[0]) if self.precision is None else self.precision
         basis = solve_basis(
             images,

@@ -1,6 +1,9 @@
 """The published method's parameters. Imports no NumPy, so that `--help` can show the defaults."""
 
+import math
 from dataclasses import dataclass
+
+from facesub.errors import DataError
 
 
 @dataclass(frozen=True)
@@ -15,10 +18,21 @@ class Settings:
     """lambda, the price of moving one pixel by half the crop's side."""
     basis_prior: float = 0.2
     """eta, the weight of the Gaussian-process prior on each basis image."""
-    radius: float = 1.0
+    radius: float = 2.0
     """r, the length of that prior's RBF covariance, in pixels."""
-    levels: int = 2
-    """Depth of the registration pyramid."""
-    max_rounds: int = 30
-    tolerance: float = 1e-3
+    levels: int | None = None
+    """Depth of the registration pyramid. None suits it to the size of the crops."""
+    max_rounds: int = 50
+    tolerance: float = 2e-3
     """Learning has converged when a round lowers the cost by less than this fraction."""
+
+    def __post_init__(self) -> None:
+        may_be_zero = ("warp_prior", "basis_prior", "max_rounds", "tolerance")
+        for name, value in vars(self).items():
+            if not (value is None or 0 < value < math.inf or (value == 0 and name in may_be_zero)):
+                raise DataError(f"{value} is not a possible value of the setting {name}")
+
+    @property
+    def stiffness(self) -> float:
+        """The warp prior's weight beside a plain mean squared residual."""
+        return self.warp_prior * self.noise**2
