@@ -6,9 +6,11 @@ from typing import Annotated, Any, ClassVar
 
 import numpy as np
 
+from facesub.errors import DataError
 from facesub.records import Array, Bytes, Floats, Texts, take, texts
 
 CHROMA_SIDE = 32
+MAX_SIDE = 1024
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,10 @@ class Crop:
     height: int
     align: str = "none"
     """`detect` if faces were found in photographs, `none` if the images were crops already."""
+
+    def __post_init__(self) -> None:
+        if not (0 < self.width <= MAX_SIDE and 0 < self.height <= MAX_SIDE):
+            raise DataError(f"crops of {self.width}x{self.height} are not within {MAX_SIDE} a side")
 
 
 @dataclass(frozen=True)
@@ -95,6 +101,10 @@ class Dataset:
     chroma: Annotated[Bytes, "n 32 32 2"]
     """Cr and Cb over the crop, 128 for grey. Only pictures use them."""
     truth: Truth | None = None
+
+    def __post_init__(self) -> None:
+        if self.images.shape[1:] != (self.crop.height, self.crop.width):
+            raise DataError("the images are not of the stated crop size")
 
     def __len__(self) -> int:
         return len(self.images)

@@ -5,6 +5,8 @@ Those modules import only click until they run, which keeps `--help` and complet
 
 import importlib
 import os
+import signal
+import sys
 from typing import Any
 
 import click
@@ -50,6 +52,11 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except DataError as error:
             raise click.ClickException(printable(str(error))) from error
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(printable(f"{place}{error.strerror or error}")) from error
         except MemoryError as error:
             raise click.ClickException(
                 "out of memory; try smaller crops or fewer --jobs"
@@ -77,4 +84,7 @@ def main() -> None:
         MKL_NUM_THREADS="1",
         OPENCV_FOR_THREADS_NUM="1",
     )
+    # Being told to stop is like Ctrl-C: drafts are removed and workers ended.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     facesub(prog_name="facesub")

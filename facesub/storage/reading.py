@@ -127,8 +127,16 @@ def _check_group(group: h5py.Group, record_type: type, rows: dict[str, int]) -> 
             if len(shape) != len(field.axes) or shape != expected:
                 axes = ", ".join(field.axes)
                 raise DataError(f"{array.name} has shape {shape}, which does not fit ({axes})")
+            if not _holds(array.dtype, field.type):
+                raise DataError(f"{array.name} holds values of the wrong type ({array.dtype})")
             declared += math.prod(shape) * array.dtype.itemsize
     return declared
+
+
+def _holds(stored: np.dtype, wanted: type) -> bool:
+    if wanted is np.object_:
+        return h5py.check_string_dtype(stored) is not None
+    return np.can_cast(stored, wanted, "same_kind")
 
 
 def _stored_fields(group: h5py.Group, record_type: type) -> Iterator[Field]:

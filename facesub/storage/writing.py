@@ -1,7 +1,9 @@
 """Records to HDF5: arrays become datasets, scalars attributes, and nested records groups."""
 
-from collections.abc import Iterable, Mapping
-from contextlib import ExitStack
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -30,44 +32,86 @@ def save_together(files: Mapping[Path, Iterable[Any]], provenance: Provenance) -
     """Write several files, and replace the old ones only when all are whole."""
     with ExitStack() as drafts:
         for path, batches in files.items():
-            with h5py.File(drafts.enter_context(replacing(path)), "w-") as file:
-                for batch in batches:
-                    if "kind" in file.attrs:
-                        _append(file, batch)
-                    else:
-                        file.attrs.update(kind=batch.KIND, format_version=FORMAT_VERSION)
-                        _create(file.create_group("provenance"), provenance)
-                        _create(file, batch)
-                if "kind" not in file.attrs:
-                    raise DataError(f"{path}: there is nothing to write")
+            draft = _Draft(drafts.enter_context(replacing(path)), provenance)
+            drafts.callback(draft.abandon)
+            for batch in batches:
+                draft.add(batch)
+            if not draft.arrays:
+                raise DataError(f"{path}: there is nothing to write")
+            draft.finish()
 
 
-def _create(group: h5py.Group, record: Any) -> None:
-    for field, value in present(record):
-        if field.is_record:
-            _create(group.create_group(field.name), value)
-        elif field.axes is None:
-            group.attrs[field.name] = field.type(value)
-        else:
-            data = np.asarray(value, field.type)
-            group.create_dataset(field.name, data=data, track_times=False, **_layout(field, data))
+class _Draft:
+    """A file being written.
+
+    Its arrays stay open and uncached. Otherwise HDF5 writes as h5py's objects are collected,
+    where a full disk cannot raise an error.
+    """
+
+    def __init__(self, path: Path, provenance: Provenance) -> None:
+        self.file = h5py.File(path, "w-", rdcc_nbytes=0, locking=False)
+        self.provenance = provenance
+        self.arrays: dict[str, h5py.Dataset] = {}
+
+    def add(self, batch: Any) -> None:
+        with _disk_errors():
+            if self.arrays:
+                self._append(batch, "")
+            else:
+                self.file.attrs.update(kind=batch.KIND, format_version=FORMAT_VERSION)
+                self._create(self.provenance, "/provenance")
+                self._create(batch, "")
+
+    def finish(self) -> None:
+        with _disk_errors():
+            self.file.flush()
+            self.file.close()
+
+    def abandon(self) -> None:
+        with suppress(OSError, RuntimeError):
+            self.file.close()
+
+    def _create(self, record: Any, place: str) -> None:
+        group = self.file.require_group(place or "/")
+        for field, value in present(record):
+            if field.is_record:
+                self._create(value, f"{place}/{field.name}")
+            elif field.axes is None:
+                group.attrs[field.name] = field.type(value)
+            else:
+                data = np.asarray(value, field.type)
+                stored = group.create_dataset(field.name, data.shape, **_layout(field, data))
+                self.arrays[stored.name] = stored
+                stored[...] = data
+
+    def _append(self, record: Any, place: str) -> None:
+        for field, value in present(record):
+            if field.is_record:
+                self._append(value, f"{place}/{field.name}")
+            elif field.has_rows and len(value):
+                stored = self.arrays[f"{place}/{field.name}"]
+                stored.resize(len(stored) + len(value), axis=0)
+                stored[-len(value) :] = np.asarray(value, field.type)
+
+
+@contextmanager
+def _disk_errors() -> Iterator[None]:
+    """Where h5py knows no better type for a failed write, the cause is only in its message."""
+    try:
+        yield
+    except RuntimeError as error:
+        if found := re.search(r"errno = (\d+)", str(error)):
+            raise OSError(int(found[1]), os.strerror(int(found[1]))) from error
+        raise
 
 
 def _layout(field: Field, data: np.ndarray) -> dict[str, Any]:
-    layout: dict[str, Any] = {"dtype": h5py.string_dtype() if data.dtype == object else data.dtype}
+    dtype = h5py.string_dtype() if data.dtype == object else data.dtype
+    layout: dict[str, Any] = {"dtype": dtype, "track_times": False}
     row = data.shape[1:]
-    if field.has_rows and all(row):
-        rows = CHUNK_BYTES // (data.itemsize * int(np.prod(row)))
+    if field.has_rows:
+        rows = CHUNK_BYTES // max(1, data.itemsize * int(np.prod(row)))
         # A short first batch is usually the only one, and a chunk takes its full size on disk.
-        layout.update(maxshape=(None, *row), chunks=(max(1, min(rows, len(data))), *row))
+        chunks = tuple(max(1, side) for side in (min(rows, len(data)), *row))
+        layout.update(maxshape=(None, *(side or None for side in row)), chunks=chunks)
     return layout
-
-
-def _append(group: h5py.Group, record: Any) -> None:
-    for field, value in present(record):
-        if field.is_record:
-            _append(group[field.name], value)
-        elif field.has_rows and len(value):
-            stored = group[field.name]
-            stored.resize(len(stored) + len(value), axis=0)
-            stored[-len(value) :] = np.asarray(value, field.type)
