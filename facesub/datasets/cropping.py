@@ -9,7 +9,7 @@ import numpy as np
 
 from facesub.datasets.frames import FACE_SIZE, box_of, frame_of_box, frame_of_eyes
 from facesub.datasets.images import Picture, decode, read_file
-from facesub.datasets.photo import Box, Photo, as_text
+from facesub.datasets.photo import Box, Photo, as_label, as_text
 from facesub.errors import DataError
 from facesub.faces import Crop, Dataset, Labels, grey_chroma
 from facesub.records import Array
@@ -164,7 +164,7 @@ def _dataset(crop: Crop, rows: list[_Row]) -> Dataset:
     photos = [row.photo for row in rows]
     labels = Labels.of(
         [as_text(photo.path) for photo in photos],
-        subject=[as_text(photo.subject) for photo in photos],
+        subject=[as_label(photo.subject) for photo in photos],
         pose=[photo.pose for photo in photos],
         light=[photo.light for photo in photos],
         subset=[photo.subset for photo in photos],

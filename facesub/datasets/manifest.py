@@ -3,6 +3,7 @@
 import csv
 import dataclasses
 import io
+import itertools
 import math
 import re
 from collections.abc import Callable, Iterator
@@ -18,11 +19,18 @@ DIRECTION = ("light_x", "light_y", "light_z")
 ANGLES = ("azimuth", "elevation")
 BOX = ("left", "top", "width", "height")
 EYES = ("left_eye_x", "left_eye_y", "right_eye_x", "right_eye_y")
-SYNONYMS = {"label": "subject", "x": "left", "y": "top", "w": "width", "h": "height"}
+SYNONYMS = {
+    **dict.fromkeys(("file", "filename", "image"), "path"),
+    **dict.fromkeys(("person", "label", "name"), "subject"),
+    **dict(zip("xywh", BOX, strict=True)),
+}
 
 DELIMITERS = ",;\t"
 TITLE_LINES = 20
 MAX_COORDINATE = 1e5
+_FILE = re.compile(r"\.[A-Za-z]\w*$|^\S*[/\\]")
+# Our own CSV files, like many, put an apostrophe before what a spreadsheet would compute.
+_FORMULA_GUARD = re.compile(r"^'(?=\s*[-+=@])")
 
 Row = tuple[int, list[str]]
 """A line number and its cells."""
@@ -65,32 +73,42 @@ def _table(text: str) -> tuple[list[str], Iterator[Row]]:
     for delimiter in DELIMITERS:
         rows = _rows(text, delimiter)
         for _, (line, cells) in zip(range(TITLE_LINES), rows, strict=False):
-            columns = [_column_name(cell) for cell in cells]
+            columns = _column_names(cells)
             if "path" in columns and "subject" in columns:
                 if twice := [name for name in columns if name and columns.count(name) > 1]:
                     raise DataError(f"line {line}: there are two columns named {twice[0]}")
                 return columns, rows
     for delimiter in ";\t,":
-        for _, cells in _rows(text, delimiter):
-            if len(cells) == 2 and re.search(r"[./\\]", cells[0]):
-                return ["path", "subject"], _rows(text, delimiter)
-            break
+        # A title has one cell. A row of several that names no file is a header we do not know.
+        rows = itertools.dropwhile(_is_title, _rows(text, delimiter))
+        line, cells = next(rows, (1, [""]))
+        if _FILE.search(cells[0]) and len(cells) > 1 and not any(cells[2:]):
+            return ["path", "subject"], itertools.chain([(line, cells)], rows)
     raise DataError("line 1: a manifest needs the columns path and subject, or path;label lines")
+
+
+def _is_title(row: Row) -> bool:
+    first, *others = row[1]
+    return not any(others) and not _FILE.search(first)
 
 
 def _rows(text: str, delimiter: str) -> Iterator[Row]:
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     try:
         for cells in reader:
-            if any(cells := [cell.strip() for cell in cells]):
+            if any(cells := [_FORMULA_GUARD.sub("", cell).strip() for cell in cells]):
                 yield reader.line_num, cells
     except csv.Error as error:
         raise DataError(f"line {reader.line_num}: {error}") from error
 
 
-def _column_name(heading: str) -> str:
-    name = re.sub(r"[\s_-]+", "_", heading.lower())
-    return SYNONYMS.get(name, name)
+def _column_names(headings: list[str]) -> list[str]:
+    """A synonym counts only where the table has no column of the proper name."""
+    names = [re.sub(r"[\s_-]+", "_", heading.lower()) for heading in headings]
+    for synonym, proper in SYNONYMS.items():
+        if synonym in names and proper not in names:
+            names[names.index(synonym)] = proper
+    return names
 
 
 def _facts(row: dict[str, str]) -> dict[str, Any]:
@@ -121,7 +139,7 @@ def _numbers(row: dict[str, str], names: tuple[str, ...]) -> tuple[float, ...] |
 
 def _number(name: str, cell: str) -> float:
     try:
-        value = float(cell.replace(",", "."))
+        value = float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
     except ValueError:
         value = math.nan
     if not abs(value) <= MAX_COORDINATE:

@@ -1,6 +1,6 @@
 """A photograph that has been found and labelled, but not yet decoded."""
 
-import os
+import unicodedata
 from dataclasses import dataclass
 
 from facesub.records import Array
@@ -35,4 +35,9 @@ class Photo:
 
 def as_text(name: str) -> str:
     """A file name with any bytes that are not UTF-8 spelled out, so that it can be stored."""
-    return os.fsencode(name).decode("utf-8", "backslashreplace")
+    return name.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
+
+
+def as_label(name: str) -> str:
+    """One spelling of a name, since accents and spaces that look alike can be encoded apart."""
+    return unicodedata.normalize("NFC", as_text(name)).replace("\N{NO-BREAK SPACE}", " ")

@@ -23,9 +23,7 @@ _FILE = re.compile(r"([0-9]{1,3})\.jpg", re.IGNORECASE)
 def is_extract(folder: Path) -> bool:
     """Whether this is one person's folder. Numbered files alone could be anybody's."""
     if re.fullmatch("[0-9]{1,2}", folder.name):
-        for file in folder.glob(
-            "[0-9]*.jpg",
-        ):
+        for file in folder.glob("[0-9]*.jpg"):
             with contextlib.suppress(DataError):
                 return decode(read_file(str(file))).size == (32, 32)
     return False

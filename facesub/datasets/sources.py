@@ -1,6 +1,7 @@
 """What a user names on the command line, to a list of labelled photographs."""
 
 import os
+import re
 import sys
 from collections.abc import Container, Iterator
 from pathlib import Path
@@ -9,7 +10,7 @@ from facesub.datasets import pie, yale
 from facesub.datasets.images import is_image
 from facesub.datasets.manifest import read_manifest
 from facesub.datasets.matfile import mat_photos
-from facesub.datasets.photo import Photo
+from facesub.datasets.photo import Photo, as_label
 from facesub.errors import DataError
 from facesub.faces import natural_order
 
@@ -31,7 +32,7 @@ class Finder:
     def photos(self, source: Path, alone: bool = True) -> list[Photo]:
         """The photographs of one source. Beside others, as from `new/*`, it may be mere notes."""
         if source == STANDARD_INPUT:
-            lines = (os.fsdecode(line.rstrip(b"\r\n")) for line in sys.stdin.buffer)
+            lines = re.split("[\r\n\0]", os.fsdecode(sys.stdin.buffer.read()))
             return [photo for line in lines if line for photo in self._images(Path(line))]
         if not os.path.lexists(source):
             raise DataError(f"{source}: no such file or folder")
@@ -64,7 +65,7 @@ class Finder:
 
     def _named_after(self, folder: Path) -> str:
         name = _name_of(folder)
-        return name if self._people is None or name in self._people else ""
+        return name if self._people is None or as_label(name) in self._people else ""
 
     def _from_database(self, path: Path) -> Photo | None:
         return self._yale_b.photo(path) or yale.yalefaces_photo(path) or self._from_pie(path)

@@ -56,7 +56,7 @@ class YaleB:
         if len(points) == 3:
             return dataclasses.replace(photo, eyes=_eyes(points))
         width, height = self._face_size(path.parent, subject)
-        x, y = points[0]
+        x, y = points[0] + 0.5
         return dataclasses.replace(photo, box=(x - width / 2, y - height / 2, width, height))
 
 

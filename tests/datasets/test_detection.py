@@ -1,0 +1,84 @@
+import cv2
+import numpy as np
+import photos
+import pytest
+from PIL import Image
+
+from facesub import storage
+from facesub.datasets.detection import find_faces
+from facesub.datasets.frames import composed
+from facesub.datasets.images import Picture
+from facesub.datasets.refinement import likeliest
+from facesub.faces import Dataset
+
+EYES_AND_MOUTH = np.array([[0.215, 0.785, 0.5], [0.238, 0.238, 0.8], [1, 1, 1]])
+PIXELS = np.asarray(photos.sample())
+
+
+def drift(frame, truth):
+    """As a share of the frame's width."""
+    return np.linalg.norm((frame - truth) @ EYES_AND_MOUTH, axis=0).mean() / np.hypot(*truth[:, 0])
+
+
+@pytest.fixture(scope="module")
+def frame():
+    (found,) = find_faces(Picture(PIXELS, 255))
+    return found
+
+
+def test_side_light_does_not_move_the_crop(run, crop, tmp_path):
+    lights = [f"--light={light}" for light in ("0,0", "75,10", "-75,10", "0,55", "30,-35")]
+    folder = tmp_path / "lit"
+    run("render", "--people", 2, *lights, "--ambient", 0.05, "--photographs", folder)
+    found, truth = (
+        crop(source, "--strict")[0].labels.box for source in (folder, folder / "truth.csv")
+    )
+    errors = ((found - truth) / truth[:, 2:3]).reshape(2, len(lights), 4)
+    assert np.abs(errors).max() < 0.12
+    assert np.abs(errors - errors[:, :1])[..., :2].max() < 0.05
+
+
+@pytest.mark.parametrize(("degrees", "scale"), [(12, 1), (-28, 1), (0, 0.45), (5, 6)])
+def test_the_frame_follows_a_turned_and_scaled_photograph(frame, degrees, scale):
+    move = cv2.getRotationMatrix2D((120, 150), degrees, 1) * scale
+    size = round(240 * scale), round(300 * scale)
+    moved = cv2.warpAffine(PIXELS, move, size, borderMode=cv2.BORDER_REPLICATE)
+    (found,) = find_faces(Picture(moved, 255))
+    assert drift(found, composed(move, frame)) < 0.04
+
+
+def test_a_dark_photograph_gives_the_same_frame(frame):
+    (found,) = find_faces(Picture(PIXELS // 12, 255))
+    assert drift(found, frame) < 0.02
+
+
+def test_the_model_finds_a_face_without_the_cascade(frame):
+    assert drift(likeliest(Picture(PIXELS, 255).luminance())[0], frame) < 0.1
+
+
+@pytest.mark.parametrize("blur", [0.5, 2, 5])
+def test_blotches_are_not_faces(blur):
+    blotches = cv2.GaussianBlur(np.random.default_rng(0).random((160, 200), "f4"), (0, 0), blur)
+    assert not find_faces(Picture(blotches - blotches.min(), float(np.ptp(blotches))))
+
+
+@pytest.mark.parametrize("size", [(1, 1), (3000, 2), (24, 24), (25, 900)])
+def test_odd_sizes_have_no_face(size):
+    assert not find_faces(Picture(np.random.default_rng(0).random(size, "f4"), 1))
+
+
+def test_the_largest_of_several_faces_is_taken(crop, tmp_path):
+    group = Image.new("RGB", (420, 300), "grey")
+    group.paste(photos.sample(2).resize((160, 200)), (0, 50))
+    group.paste(photos.sample(1), (180, 0))
+    group.save(tmp_path / "group.png")
+    faces, messages = crop(tmp_path / "group.png")
+    assert "group.png: shows 2 faces; took the largest" in messages
+    assert len(faces) == 1 and faces.labels.box[0, 0] > 180
+
+
+def test_all_of_yalefaces_are_found(run, data, tmp_path):
+    run("crop", data / "yalefaces", "--strict", "-o", tmp_path / "faces.h5")
+    labels = storage.load_group(tmp_path / "faces.h5", Dataset, "labels")
+    assert (len(labels.source), len(set(labels.subject)), len(set(labels.light))) == (165, 15, 11)
+    assert (labels.box[:, 2] > 70).all() and (labels.box[:, 2] < 135).all()
