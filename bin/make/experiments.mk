@@ -1,6 +1,6 @@
 # The experiments: which scores each needs, and how it is shown.
 
-.PHONY: pie yale-poses yale rendered compare reproduce
+.PHONY: pie yale-poses yale rendered peers compare reproduce
 
 # Hamm and Lee: Table 1 and Figure 5. The tables are printed as they are made, and kept.
 pie: $(out)/pie.txt
@@ -21,7 +21,7 @@ yale: $(foreach p,yale-subset1 yale-paper,$(call scores,$p,$(methods.$p)))
 	@$(facesub) report $^
 
 # Both papers' experiments on rendered heads.
-rendered_results :=
+rendered_results := $(call scores,yale-poses-rendered,$(hamm_lee))
 
 rendered: $(rendered_results)
 	@$(facesub) report $^
@@ -36,13 +36,16 @@ skipped = $(foreach d,$(absent),$(info Skipped, as $d= names no database: $(call
 peer_scores = $(foreach p,$(possible),$(call scores,$p,$(peers.$p)))
 default_scores = $(foreach p,$(possible),$(call scores,$p,$(filter default%,$(methods.$p))))
 
+peers: $(peer_scores)
+	$(skipped)
+
 compare: $(default_scores) $(if $(PEERS)$(filter undefined,$(origin PEERS)),$(peer_scores))
 	@$(skipped)$(if $^,$(facesub) report $^,$(error Name a database: YALE=..., PIE=... or YALEFACES=...))
 
 # Everything. First draws bring the pictures of probes, and the papers' methods those of models.
 first = $(firstword $(runs.$1))
-illustrated = $(or $(filter linear warped bim-% default%,$(methods.$1)),$(lastword $(methods.$1)))
-report_inputs := $(rendered_results) $(if $(PEERS),$(peer_scores)) \
+illustrated = $(or $(filter linear warped harmonics bim-% default%,$(methods.$1)),$(lastword $(methods.$1)))
+report_inputs := $(filter %.csv,$(rendered_results)) $(if $(PEERS),$(peer_scores)) \
 	$(foreach p,$(possible),$(call scores,$p,$(methods.$p)) $(out)/$p/split/$(call first,$p)-test.h5 \
 	  $(foreach m,$(call illustrated,$p),$(out)/$p/$m/$(call first,$p)-gallery.h5)) \
 	$(if $(filter yale-paper,$(possible)),$(out)/yale-paper/0-bim.h5)

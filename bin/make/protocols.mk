@@ -10,6 +10,7 @@ crop.PIE =
 crop.YALE =
 crop.YALEFACES =
 crop.YALEFULL = --size 40x40
+render.RENDERED = --people 10 --rig yale --size 40x40 --noise 0.005
 
 learn.correlation = learn-baseline --method correlation
 learn.eigenfaces = learn-baseline --method eigenfaces
@@ -20,6 +21,7 @@ learn.linear-3 = learn-baseline --method linear --bases 3
 learn.warped = learn-warped --published
 learn.bim-9 = fit-single --published --bases 9
 learn.bim-30 = fit-single --published --bases 30
+learn.harmonics = fit-single --published --harmonics
 learn.default = learn-warped
 learn.default-single = fit-single
 
@@ -42,7 +44,8 @@ endef
 $(eval $(call protocol,pie-paper,PIE,$(draws),$(hamm_lee) default))
 $(eval $(call protocol,pie-rough,PIE,$(draws),$(hamm_lee) default))
 $(eval $(call protocol,yale-poses,YALEFULL,$(draws),$(hamm_lee) default))
-$(eval $(call protocol,yale-paper,YALE,0,bim-9 bim-30,background))
+$(eval $(call protocol,yale-poses-rendered,RENDERED,0,$(hamm_lee)))
+$(eval $(call protocol,yale-paper,YALE,0,harmonics bim-9 bim-30,background))
 $(eval $(call protocol,yale-subset1,YALE,0,correlation eigenfaces linear-3))
 $(eval $(call protocol,yale-38,YALE,0,default-single tan-triggs))
 $(eval $(call protocol,yale-38-light-35,YALE,0,default-single))
@@ -56,6 +59,7 @@ $(eval $(call protocol,pie-single,PIE,$(call folds,0),default-single,background)
 $(eval $(call protocol,pie-strangers,PIE,$(draws),default))
 $(eval $(call protocol,pie-casual,PIE,0,default))
 
+split.yale-poses-rendered = --protocol yale-poses
 split.yale-38-light-35 = --protocol yale-38 --enrol-light A+035E+15
 split.yale-38-light-70 = --protocol yale-38 --enrol-light A-070E+00
 
@@ -69,6 +73,10 @@ $(out)/crops/$1.h5: $(out)/settings/files.$1 $(out)/settings/crop.$1 | $(install
 	@mkdir -p $$(@D)
 	$(facesub) crop $$(call quote,$$($1)) $$(crop.$1) -o $$@
 endef
+
+$(out)/crops/RENDERED.h5: $(out)/settings/render.RENDERED | $(installed)
+	@mkdir -p $(@D)
+	$(facesub) render $(render.RENDERED) -o $@
 
 # $(call split_rule,PROTOCOL,FOLDER)
 define split_rule
@@ -95,7 +103,8 @@ endef
 $(out)/yale-paper/%-bim.h5: $(out)/yale-paper/split/%-background.h5
 	$(facesub) build-bim $< -o $@
 
-other_people = $(if $(filter bim-%,$2),$(out)/$1/%-bim.h5,$(if $(background.$1),$(out)/$1/split/%-background.h5))
+other_people = $(if $(filter bim-%,$2),$(out)/$1/%-bim.h5,$(if \
+  $(and $(background.$1),$(filter default%,$2)),$(out)/$1/split/%-background.h5))
 
 $(foreach d,$(databases),$(eval $(call crop_rule,$d)))
 $(foreach p,$(protocols),$(eval $(call split_rule,$p,$(out)/$p/split)))

@@ -25,7 +25,9 @@ if TYPE_CHECKING:
     type=click.Path(path_type=Path, file_okay=False),
     help="Also write each plot here as PNG and PDF, and each table as CSV, Markdown and LaTeX.",
 )
-@options.output("The HTML page. Without it, the main tables are printed.", required=False)
+@options.output(
+    "The HTML page. Without it or --assets, the main tables are printed.", required=False
+)
 @options.jobs
 def command(
     files: tuple[Path, ...],
@@ -54,14 +56,16 @@ def command(
         except OSError as error:
             raise DataError(f"{assets}: cannot be made: {error.strerror}") from error
     study = read_study(files, PROTOCOLS, protocol or "", workers)
-    sections = contents.report(study) if output else contents.summary(study)
+    if not (output or assets):
+        nothing = "These files hold no result of a known protocol; try --protocol, or -o.\n"
+        click.echo(page.plain_text(contents.summary(study)) or nothing, nl=False)
+        return
+    sections = contents.report(study)
+    drawn = page.draw(sections, ("png", "pdf") if assets else ("png",), workers)
     if assets:
-        for name, content in page.separate_files(sections):
+        for name, content in page.separate_files(sections, drawn):
             with storage.replacing(assets / name) as draft:
                 draft.write_bytes(content)
     if output:
         with storage.replacing(output) as draft:
-            draft.write_text(page.page(sections), encoding="utf-8")
-    else:
-        nothing = "These files hold no result of a known protocol; try --protocol, or -o.\n"
-        click.echo(page.plain_text(sections) or nothing, nl=False)
+            draft.write_text(page.page(sections, drawn), encoding="utf-8")

@@ -15,6 +15,8 @@ from facesub.recognition.outcomes import Outcomes, Run
 from facesub.records import Array, concatenate, take
 
 CONFUSIONS = 10
+MAX_CONDITIONS = 50
+"""More subsets or poses than this are a continuum, as of rendered heads, and are not listed."""
 _WEIGHTS_AT_ONCE = 100
 
 
@@ -141,6 +143,8 @@ def _errors(known: Sequence[Outcomes]) -> Errors:
 
 def _errors_by(label: str, known: Sequence[Outcomes]) -> dict[str, Errors]:
     values = set().union(*(getattr(part, label) for part in known)) - {""}
+    if len(values) > MAX_CONDITIONS:
+        return {}
     return {
         value: _errors([take(part, getattr(part, label) == value) for part in known])
         for value in sorted(values, key=natural_order)

@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterator
 from facesub.recognition.evaluation import Evaluation
 from facesub.reports.page import Item, Section, Skipped
 from facesub.reports.results import Methods, accepts_cell, error_cell, estimate_cell, percent
-from facesub.reports.study import Study
-from facesub.reports.tables import Row, Table
+from facesub.reports.study import Scored, Study
+from facesub.reports.tables import Cell, Row, Table
 
 DEVELOPMENT_PEOPLE = re.compile(r"yaleB(2[1-9]|3[0-9])|1[89]|2[0-9]|3[0-4]")
 """The defaults were tuned on yaleB21 to yaleB39 and on PIE's people 18 to 34."""
 
-PEERS = {"dlib": "dlib ResNet", "lbph": "OpenCV LBPH"}
+PEERS = {"dlib": "dlib", "lbph": "LBPH"}
+"""dlib's ResNet and OpenCV's LBPH, by the names of their scores."""
 
 ERROR_GOALS = {
     "yale-38": (0.65, 0.3),
@@ -36,7 +37,7 @@ def section(study: Study) -> Section:
     present = [name for name in (*CLOSED_SET, *STRANGERS) if _ours(study.methods(name))]
     items: list[Item] = []
     if closed := [name for name in CLOSED_SET if name in present]:
-        items += [_error_table(study, closed), _other_people_table(study, closed)]
+        items.append(_error_table(study, closed))
     if rows := list(_threshold_free_rows(study, present)):
         columns = ["protocol", "measure", "ours", *PEERS.values(), "floor", "target", "verdict"]
         note = (
@@ -79,48 +80,39 @@ def _error_limit(study: Study, name: str) -> float | None:
 def _error_table(study: Study, protocols: list[str]) -> Table:
     rows = []
     for name in protocols:
-        methods = study.methods(name)
+        methods, files = study.methods(name), study.scored[name]
         ours = methods[_ours(methods)]
-        goals: Row = [None, None, None]
-        if name in ERROR_GOALS:
-            goals = [*ERROR_GOALS[name], _verdict(_error(ours), *ERROR_GOALS[name])]
-        elif (limit := _error_limit(study, name)) is not None:
-            goals = [round(limit, 2), None, _verdict(_error(ours), limit, -1)]
-        peers = [
-            percent(methods[peer].mean_error_rate) if peer in methods else None for peer in PEERS
+        row: list[Cell] = [name, error_cell(ours), _untuned_error(files[_ours(methods)])]
+        for peer in PEERS:
+            row.append(percent(methods[peer].mean_error_rate) if peer in methods else None)
+            row.append(_untuned_error(files.get(peer, [])))
+        floor, target = ERROR_GOALS.get(name, (_error_limit(study, name), None))
+        verdicts = [] if floor is None else [_verdict(_error(ours), floor, target or -1)]
+        verdicts += [
+            f"behind {title}"
+            for peer, title in PEERS.items()
+            if peer in methods and _error(methods[peer]) < _error(ours)
         ]
-        rows.append([name, error_cell(ours), *peers, *goals])
+        rows.append([*row, floor and round(floor, 2), target, "; ".join(verdicts) or None])
+    titles = (f"{title}{mark}" for title in PEERS.values() for mark in ("", "*"))
     return Table(
-        ["protocol", "ours (errors/probes)", *PEERS.values(), "floor", "target", "verdict"],
+        ["protocol", "ours (errors/probes)", "ours*", *titles, "floor", "target", "verdict"],
         rows,
         "Rank-1 error: %",
-        "Mean ± standard deviation over draws and folds. The floor of pie-rough is twice "
-        "pie-paper's error plus a point, and that of the casual sets is LBPH's error.",
+        "* Without yaleB21-39 and PIE 18-34, on whom the defaults were tuned. Mean ± standard "
+        "deviation over draws and folds. The floor of pie-rough is twice pie-paper's error plus a "
+        "point, and that of the casual sets is LBPH's error.",
     )
 
 
-def _other_people_table(study: Study, protocols: list[str]) -> Table:
-    def cell(name: str, method: str) -> str | None:
-        wrong = [
-            is_wrong
-            for one in study.scored[name].get(method, [])
-            for subject, is_wrong in zip(
-                one.run.outcomes.subject, one.run.outcomes.wrong, strict=True
-            )
-            if not DEVELOPMENT_PEOPLE.fullmatch(subject)
-        ]
-        return f"{percent(sum(wrong) / len(wrong))} ({sum(wrong)}/{len(wrong)})" if wrong else None
-
-    rows = [
-        [name, *(cell(name, method) for method in (_ours(study.methods(name)), *PEERS))]
-        for name in protocols
+def _untuned_error(files: list[Scored]) -> str | None:
+    wrong = [
+        is_wrong
+        for outcomes in (one.run.outcomes for one in files)
+        for subject, is_wrong in zip(outcomes.subject, outcomes.wrong, strict=True)
+        if not DEVELOPMENT_PEOPLE.fullmatch(subject)
     ]
-    return Table(
-        ["protocol", "ours", *PEERS.values()],
-        rows,
-        "Rank-1 error without the development people: % (errors/probes)",
-        "The defaults were tuned on yaleB21-39 and PIE 18-34. These are everyone else's probes.",
-    )
+    return percent(sum(wrong) / len(wrong)) if wrong else None
 
 
 def _threshold_free_rows(study: Study, present: list[str]) -> Iterator[Row]:

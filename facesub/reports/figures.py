@@ -59,8 +59,9 @@ def brightened(image: Array) -> Array:
 
 
 def signed(image: Array) -> Array:
-    """An image of both signs around mid-grey, scaled on its own as in the papers."""
-    return 0.5 + 0.5 * image / max(float(np.percentile(np.abs(image), 99.5)), 1e-12)
+    """A basis image stretched over the full range of greys, as in the papers."""
+    low, high = np.percentile(image, [0.5, 99.5])
+    return (image - low) / max(high - low, 1e-12)
 
 
 def coloured(luminance: Array, chroma: Array) -> Array:

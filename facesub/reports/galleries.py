@@ -6,7 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from facesub import storage
+from facesub.bilinear.fitted import FittedHeads
+from facesub.bilinear.packing import unpacked
 from facesub.faces import Dataset
+from facesub.heads import pose_of
 from facesub.recognition.gallery import Gallery, Learning
 from facesub.recognition.matching import match
 from facesub.recognition.scores import Scores
@@ -14,8 +17,10 @@ from facesub.records import Array, concatenate, take
 from facesub.reports import plots
 from facesub.reports.figures import Tile, brightened, coloured, sheet, signed, spread
 from facesub.reports.page import Picture
-from facesub.reports.views import COLUMNS
+from facesub.reports.views import COLUMNS, clay, meshed, painted
 from facesub.warped.fitting import normalise, predict
+
+_TURN_DEGREES = 30
 
 
 def portrait(gallery: Gallery, entry: int) -> Array:
@@ -33,6 +38,8 @@ def gallery_pictures(gallery: Gallery, people: int) -> Iterator[Picture]:
     for entry, basis in enumerate([] if shown.bases is None else shown.bases):
         rows[entry] += _numbered(basis, "basis" * (entry == 0))
     yield Picture("Bases", sheet(title, rows, list(shown.subjects)))
+    if shown.heads is not None and shown.heads.observed.any():
+        yield _fits(shown, shown.heads)
     if gallery.eigenfaces is not None:
         tiles = [Tile(signed(gallery.eigenfaces.mean), "mean")]
         tiles += _numbered(gallery.eigenfaces.components, "eigenface")
@@ -47,6 +54,21 @@ def _numbered(images: Array, name: str) -> list[Tile]:
         for index, image in enumerate(images[: COLUMNS - 1])
         if image.any()
     ]
+
+
+def _fits(gallery: Gallery, heads: FittedHeads) -> Picture:
+    """Lee et al., Figures 4 and 5: each fitted head over its photograph, and on its own."""
+    captions = ("photograph", "fit over it", "shape", "texture", "turned left", "turned right")
+    entries = np.flatnonzero(heads.observed)
+    rows = []
+    for entry in entries:
+        head = unpacked(heads, entry, gallery.portraits[entry], gallery.chroma[entry])
+        pose, seen = heads.pose[entry], portrait(gallery, entry)
+        turned = (painted(head, pose_of(yaw, 0)) for yaw in (-_TURN_DEGREES, _TURN_DEGREES))
+        own = clay(head.shape, pose), painted(head, pose), *turned
+        images = zip((seen, meshed(seen, head.shape, pose), *own), captions, strict=True)
+        rows.append([Tile(image, "" if rows else caption) for image, caption in images])
+    return Picture("Fits", sheet("Fitted heads", rows, list(gallery.subjects[entries])))
 
 
 def _learning_curves(subjects: Array, learning: Learning) -> Picture:

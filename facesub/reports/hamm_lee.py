@@ -9,6 +9,7 @@ from facesub.reports.results import Methods, by_subset, error_cell
 from facesub.reports.study import Study
 from facesub.reports.tables import Row, Table
 
+TITLE = "Hamm and Lee"
 FIVE_METHODS = ("correlation", "eigenfaces", "eigenfaces-3", "linear", "warped")
 
 _PIE = {"linear": (0.0887, 0.1068, 0.1535), "warped": (0.0149, 0.0174, 0.0359)}
@@ -17,6 +18,7 @@ TABLE_1: dict[str, Mapping[str, Sequence[float]]] = {
     "pie-rough": _PIE,
     "pie-paper": _PIE,
     "yale-poses": _YALE,
+    "yale-poses-rendered": _YALE,
 }
 
 _SETTING = {
@@ -25,6 +27,8 @@ _SETTING = {
     "pie-paper": "The paper has seven poses at 40x40, roughly cropped. The common extract has five "
     "at 32x32 and is aligned already, which leaves a warp less to gain.",
     "yale-poses": "The paper has nine poses at 40x40, from the full Yale B.",
+    "yale-poses-rendered": "The paper has photographs of ten people. Ours are rendered heads, in "
+    "the same nine poses and 43 lights at 40x40.",
 }
 
 
@@ -32,7 +36,8 @@ def section(study: Study) -> Section:
     items: list[Item] = []
     for protocol in TABLE_1:
         methods = {m: one for m, one in study.methods(protocol).items() if m in FIVE_METHODS}
-        items.append(_prediction_table(protocol, methods))
+        if methods or not protocol.endswith("-rendered"):
+            items.append(_prediction_table(protocol, methods))
         if methods := {m: one for m, one in methods.items() if one.subsets}:
             items += _recognition(protocol, methods)
     items += experiments.plotted(
@@ -47,7 +52,7 @@ def section(study: Study) -> Section:
         if name.startswith("hamm-") and name != "hamm-energy":
             title = f"Sections 2.4 and 4.3, {name.removeprefix('hamm-')}"
             items += [experiments.as_table(one, title) for one in found]
-    return Section("Hamm and Lee", items)
+    return Section(TITLE, items)
 
 
 def _prediction_table(protocol: str, methods: Methods) -> Item:

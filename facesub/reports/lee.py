@@ -8,6 +8,8 @@ from facesub.reports.page import Item, Section, Skipped
 from facesub.reports.study import Study
 from facesub.reports.tables import Row, Table
 
+TITLE = "Lee et al."
+
 TABLE_1 = {
     "harmonics": (66, 77, 80, 78, 80, 83, 90, 90, 87, 88, 84, 93, 89, 80, 80, 80),
     "BIM 9": (75, 94, 97, 90, 78, 98, 99, 98, 90, 96, 97, 98, 87, 88, 84, 96),
@@ -59,7 +61,7 @@ def section(study: Study) -> Section:
         "Experiment 1. On 138 scanned heads, the paper's nine harmonics are perfect under "
         "Lambertian light, and not under Phong light.",
     )
-    return Section("Lee et al.", items)
+    return Section(TITLE, items)
 
 
 def _table_1(study: Study) -> Iterator[Item]:

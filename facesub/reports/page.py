@@ -7,12 +7,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from importlib.resources import files
 
 from matplotlib.figure import Figure
 
 from facesub import __version__
+from facesub.parallel import Workers
 from facesub.reports.figures import encoded
 from facesub.reports.tables import Table
 from facesub.reports.text import printable
@@ -21,17 +21,13 @@ _TABLE_FILES = {"csv": "csv", "md": "markdown", "tex": "latex"}
 _CSS_PIXELS_PER_INCH = 96
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Picture:
     name: str
     figure: Figure
     caption: str = ""
     table: Table | None = None
     """The figures that it plots, if no other table has them."""
-
-    @cached_property
-    def png(self) -> bytes:
-        return encoded(self.figure)
 
 
 @dataclass(frozen=True)
@@ -42,7 +38,13 @@ class Skipped:
     table: Table | None = None
 
 
-Item = str | Table | Picture | Skipped
+@dataclass(frozen=True)
+class Heading:
+    title: str
+    note: str = ""
+
+
+Item = str | Heading | Table | Picture | Skipped
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,23 @@ class Section:
     """A string is a paragraph."""
 
 
-def page(sections: Sequence[Section]) -> str:
+Drawn = dict[Picture, dict[str, bytes]]
+"""Each picture's files, by suffix."""
+
+
+def draw(sections: Sequence[Section], suffixes: Sequence[str], workers: Workers) -> Drawn:
+    pictures = [item for section in sections for item in section.items if isinstance(item, Picture)]
+    figures = [picture.figure for picture in pictures]
+    drawn = workers.map(_draw, (figures, suffixes), range(len(figures)), "Drawing")
+    return dict(zip(pictures, drawn, strict=True))
+
+
+def _draw(shared: tuple[list[Figure], Sequence[str]], index: int) -> dict[str, bytes]:
+    figures, suffixes = shared
+    return {suffix: encoded(figures[index], suffix) for suffix in suffixes}
+
+
+def page(sections: Sequence[Section], drawn: Drawn) -> str:
     links = (f'<a href="#s{i}">{_escaped(one.title)}</a>' for i, one in enumerate(sections))
     parts = [
         "<!doctype html>",
@@ -66,7 +84,7 @@ def page(sections: Sequence[Section]) -> str:
     for index, section in enumerate(sections):
         parts.append(f'<section id="s{index}"><h2>{_escaped(section.title)}</h2>')
         for is_picture, items in itertools.groupby(section.items, lambda i: isinstance(i, Picture)):
-            markup = "\n".join(map(_markup, items))
+            markup = "\n".join(_markup(item, drawn) for item in items)
             parts.append(f"<div class=pictures>{markup}</div>" if is_picture else markup)
         parts.append("</section>")
     parts.append(
@@ -75,8 +93,8 @@ def page(sections: Sequence[Section]) -> str:
     return "\n".join(parts) + "\n"
 
 
-def separate_files(sections: Sequence[Section]) -> Iterator[tuple[str, bytes]]:
-    """The name and content of each picture as PNG and PDF, and each table in three formats."""
+def separate_files(sections: Sequence[Section], drawn: Drawn) -> Iterator[tuple[str, bytes]]:
+    """The name and content of each picture's files, and of each table in three formats."""
     uses: Counter[tuple[type, str]] = Counter()
 
     def stem(kind: type, section: Section, title: str) -> str:
@@ -89,8 +107,8 @@ def separate_files(sections: Sequence[Section]) -> Iterator[tuple[str, bytes]]:
         for item in section.items:
             if isinstance(item, Picture):
                 name = stem(Picture, section, item.name)
-                yield f"{name}.png", item.png
-                yield f"{name}.pdf", encoded(item.figure, "pdf")
+                for suffix, content in drawn[item].items():
+                    yield f"{name}.{suffix}", content
         for table in _tables(section):
             name = stem(Table, section, table.title)
             for suffix, form in _TABLE_FILES.items():
@@ -100,7 +118,9 @@ def separate_files(sections: Sequence[Section]) -> Iterator[tuple[str, bytes]]:
 def plain_text(sections: Sequence[Section]) -> str:
     """The tables alone, for a terminal."""
     return "\n".join(
-        f"{section.title}. {table.text()}" for section in sections for table in _tables(section)
+        f"== {section.title} ==\n\n" + "\n".join(table.text() for table in tables)
+        for section in sections
+        if (tables := _tables(section))
     )
 
 
@@ -109,16 +129,18 @@ def _tables(section: Section) -> list[Table]:
     return [item for item in found if isinstance(item, Table)]
 
 
-def _markup(item: Item) -> str:
+def _markup(item: Item, drawn: Drawn) -> str:
     if isinstance(item, str):
         return f"<p>{_escaped(item)}</p>"
+    if isinstance(item, Heading):
+        return f"<h3>{_escaped(item.title)}</h3><p class=note>{_escaped(item.note)}</p>"
     if isinstance(item, Table):
         return item.text("html")
     if isinstance(item, Skipped):
         printed = item.table.text("html") if item.table else ""
         return f"{printed}<p class=skipped>Skipped: {_escaped(item.text)}</p>"
     width = round(item.figure.get_figwidth() * _CSS_PIXELS_PER_INCH)
-    source = f"data:image/png;base64,{base64.b64encode(item.png).decode()}"
+    source = f"data:image/png;base64,{base64.b64encode(drawn[item]['png']).decode()}"
     return (
         f'<figure style="width:{width}px"><img alt="{_escaped(item.name)}" src="{source}">'
         f"<figcaption>{_escaped(item.caption)}</figcaption></figure>"

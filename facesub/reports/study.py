@@ -56,13 +56,17 @@ class Study:
 def read_study(
     paths: Sequence[Path], protocols: Iterable[str], protocol: str, workers: Workers
 ) -> Study:
-    """Scores at PROTOCOL/METHOD/NAME take those names, and any others belong to `protocol`."""
+    """Scores at PROTOCOL/METHOD/NAME take those names, and any others belong to `protocol`.
+
+    PROTOCOL may also be a variant of one, such as yale-38-light-35.
+    """
+    stems = tuple(f"{name}-" for name in protocols)
     kinds = {p: "csv" if p.suffix.lower() == ".csv" else storage.kind_of(p) for p in paths}
     scores = [path for path, kind in kinds.items() if kind == "scores"]
     scored: dict[str, dict[str, list[Scored]]] = {}
     for path, run in zip(scores, workers.map(_read, None, scores, "Reading scores"), strict=True):
         folder = path.absolute().parent
-        laid_out = folder.parent.name in protocols
+        laid_out = f"{folder.parent.name}-".startswith(stems)
         name, method = (folder.parent.name, folder.name) if laid_out else (protocol, run.method)
         scored.setdefault(name, {}).setdefault(method, []).append(Scored(path, run))
     evaluations = workers.map(_evaluate, None, list(scored.values()), "Evaluating")

@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
+import cv2
 import numpy as np
 
-from facesub import storage
+from facesub import heads, storage
 from facesub.bilinear.model import Bim
 from facesub.faces import Dataset
-from facesub.heads import FRONTAL, LAMBERTIAN, Surface, direction, rasterise_head, render
+from facesub.heads import FRONTAL, Head, Surface, direction, project, rasterise_head, render
 from facesub.heads.model import GAMMA, HeadModel
 from facesub.records import Array
 from facesub.reports.figures import Tile, coloured, sheet, signed, spread
@@ -17,6 +18,8 @@ COLUMNS = 10
 HEAD_SIZE = (126, 144)
 _DEVIATIONS = 3
 _CLAY = 0.7
+_MESH_STEP = 8
+_MESH_COLOUR = (0.2, 1.0, 0.4)
 
 
 def photograph(path: Path, row: int) -> Tile:
@@ -47,16 +50,34 @@ def contact_sheet(path: Path, people: int) -> Picture:
     return Picture("Contact sheet", sheet(title, grid))
 
 
-def clay(shape: Array, pose: Array = FRONTAL, size: tuple[int, int] = HEAD_SIZE) -> Array:
+def clay(shape: Array, pose: Array = FRONTAL) -> Array:
     """A shape without its texture, lit from one side to bring out the relief."""
-    return _lit(shape, np.full(len(shape), _CLAY, np.float32), pose, size)
+    return _lit(shape, np.full(len(shape), _CLAY, np.float32), pose)
 
 
-def _lit(shape: Array, albedo: Array, pose: Array, size: tuple[int, int]) -> Array:
+def painted(head: Head, pose: Array = FRONTAL) -> Array:
+    """A head in its own colours, on the scale of its texture."""
+    return _lit(head.shape, head.texture.T, pose).transpose(1, 2, 0).clip(0)
+
+
+def meshed(photograph: Array, shape: Array, pose: Array) -> Array:
+    """An RGB crop with a posed shape's grid lines and landmarks drawn over it."""
+    size = 2 * HEAD_SIZE[0], 2 * HEAD_SIZE[1]
+    below = cv2.resize(photograph, size, interpolation=cv2.INTER_CUBIC)
+    points = project(shape, pose, size)[:, :2].round().astype(np.int32)
+    grid = points.reshape(heads.ROWS, heads.COLUMNS, 2)
+    start = _MESH_STEP // 2
+    lines = [*grid[start::_MESH_STEP], *grid.swapaxes(0, 1)[start::_MESH_STEP].copy()]
+    ink = np.zeros(size[::-1], np.uint8)
+    cv2.polylines(ink, lines, False, (130,), 2, cv2.LINE_AA)
+    for landmark in heads.LANDMARKS.values():
+        cv2.circle(ink, points[landmark].tolist(), 4, (255,), cv2.FILLED, cv2.LINE_AA)
+    return below + ink[..., None] / 255 * (_MESH_COLOUR - below)
+
+
+def _lit(shape: Array, albedo: Array, pose: Array) -> Array:
     lights = np.array([direction(40, 25), direction(0, 0)])
-    return np.tensordot(
-        [0.8, 0.3], render(Surface(shape), albedo, pose, lights, size, LAMBERTIAN), 1
-    )
+    return np.tensordot([0.8, 0.3], render(Surface(shape), albedo, pose, lights, HEAD_SIZE), 1)
 
 
 def head_modes(model: HeadModel) -> Picture:
@@ -65,8 +86,7 @@ def head_modes(model: HeadModel) -> Picture:
 
     def textured(mode: int, amount: float) -> Array:
         texture = (model.texture.mean + amount * model.texture.modes[mode]).clip(0, 1)
-        colours = _lit(model.shape.mean, texture.T, FRONTAL, HEAD_SIZE)
-        return colours.transpose(1, 2, 0).clip(0) ** (1 / GAMMA)
+        return painted(Head(model.shape.mean, texture)) ** (1 / GAMMA)
 
     rows, names = [], []
     for name, modes, draw in (("shape", model.shape, shaped), ("texture", model.texture, textured)):
