@@ -78,7 +78,7 @@ class Batches:
         start = size = detections = 0
         for end, photo in enumerate(photos, 1):
             with contextlib.suppress(OSError):
-                size += os.path.getsize(photo.path)  # noqa: PTH202
+                size += os.path.getsize(photo.path)
             detections += detecting and not (photo.cropped_database or photo.is_located)
             full = size >= BATCH_BYTES or detections == DETECTIONS_PER_BATCH
             if full or end - start == self._rows or end == len(photos):

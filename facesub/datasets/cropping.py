@@ -128,7 +128,9 @@ def _is_upright(picture: Picture) -> bool:
 
 
 def _refuse_constant(picture: Picture) -> None:
-    if (picture.pixels == picture.pixels[0, 0]).all():
+    pixels = picture.pixels
+    # The middle row settles it for nearly every image.
+    if all((part == pixels[0, 0]).all() for part in (pixels[len(pixels) // 2], pixels)):
         raise DataError("the image has one constant value")
 
 
@@ -160,7 +162,9 @@ def _dataset(crop: Crop, rows: list[_Row]) -> Dataset:
     chroma = grey_chroma(len(rows))
     for index, row in enumerate(rows):
         if row.face is not None:
-            images[index], chroma[index] = row.face.luminance(), row.face.chroma()
+            images[index] = row.face.luminance()
+            if row.face.pixels.ndim == 3:
+                chroma[index] = row.face.chroma()
     photos = [row.photo for row in rows]
     labels = Labels.of(
         [as_text(photo.path) for photo in photos],

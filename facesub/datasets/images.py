@@ -3,17 +3,18 @@
 import contextlib
 import io
 import math
+import os
 import re
+import stat
 import warnings
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import cv2
 import numpy as np
 
 from facesub.errors import DataError
-from facesub.faces import CHROMA_SIDE, grey_chroma
+from facesub.faces import CHROMA_SIDE
 from facesub.records import Array
 
 if TYPE_CHECKING:
@@ -23,8 +24,15 @@ MAX_PIXELS = 64_000_000
 MAX_FILE_BYTES = 400_000_000
 
 _SUFFIX = re.compile(
-    r"\.(avif|bmp|gif|hei[cf]|jfif|jp2|jpe?g|jpe|p[bgnp]m|png|tiff?|webp)", re.IGNORECASE
+    r"\.(avif|bmp|gif|hei[cf]|jfif|jp2|jpe?g|jpe|p[bgnp]m|png|tiff?|webp)\Z", re.IGNORECASE
 )
+_SIGNATURE = re.compile(
+    rb"\xff\xd8\xff|\x89PNG|GIF8[79]a|II[*+]\0|MM\0[*+]|BM....\0\0\0\0|RIFF....WEBP"
+    rb"|P[1-6]\s+[#\d]|....(ftyp(avif|hei[cx]|mif1)|jP  )",
+    re.DOTALL,
+)
+_NETPBM = re.compile(rb"P([56])" + rb"(?:\s|#[^\r\n]*+)++(\d{1,9})" * 3 + rb"\s")
+_TOO_LARGE = f"larger than the limit of {MAX_PIXELS:,} pixels"
 # Pillow knows more, but some of those run outside programs or mistake notes for images.
 _FORMATS = ("PPM", "JPEG", "PNG", "GIF", "BMP", "TIFF", "WEBP", "JPEG2000", "AVIF", "HEIF")
 _HEIF_BRANDS = (b"ftypheic", b"ftypheix", b"ftypmif1")
@@ -86,50 +94,75 @@ class Picture:
         return values if values.ndim == 2 else cv2.cvtColor(values, cv2.COLOR_RGB2GRAY)
 
     def chroma(self) -> Array:
-        """(32, 32, 2) uint8: Cr and Cb."""
-        if self.pixels.ndim == 2:
-            return grey_chroma(1)[0]
+        """(32, 32, 2) uint8: Cr and Cb of a colour picture."""
         small = self.resized((CHROMA_SIDE, CHROMA_SIDE)).pixels * (255 / self.white)
         return cv2.cvtColor(small.round().astype(np.uint8), cv2.COLOR_RGB2YCrCb)[..., 1:]
 
 
 def read_file(path: str) -> bytes:
     try:
-        file = Path(path)
-        if not file.is_file():
-            raise DataError("not a file" if file.exists() else "no such file")
-        if file.stat().st_size > MAX_FILE_BYTES:
+        status = os.stat(path)
+        if not stat.S_ISREG(status.st_mode):
+            raise DataError("not a file")
+        if status.st_size > MAX_FILE_BYTES:
             raise DataError(f"larger than the limit of {MAX_FILE_BYTES:,} bytes for an image")
-        return file.read_bytes()
+        with open(path, "rb", buffering=0) as file:
+            return file.readall()
+    except FileNotFoundError as error:
+        raise DataError("no such file") from error
     except OSError as error:
         raise DataError(f"cannot be read: {error.strerror}") from error
 
 
-def is_image(path: Path) -> bool:
+def is_image(path: str) -> bool:
     """Whether a file is meant as an image: by its suffix, or failing that by its first bytes."""
-    if _SUFFIX.fullmatch(path.suffix):
+    if _SUFFIX.search(path):
         return True
-    with contextlib.suppress(Exception), warnings.catch_warnings(action="ignore"):
-        if path.is_file():
-            with path.open("rb") as file:
-                return file.read(12)[4:] in _HEIF_BRANDS or bool(_open(file))
+    with contextlib.suppress(OSError):
+        if os.path.isfile(path):
+            with open(path, "rb") as file:
+                return _SIGNATURE.match(file.read(16)) is not None
     return False
 
 
 def decode(content: bytes) -> Picture:
+    header = _NETPBM.match(content)
+    return _from_netpbm(header, content) if header else _from_pillow(content)
+
+
+def _from_netpbm(header: re.Match[bytes], content: bytes) -> Picture:
+    """Binary PGM and PPM, as the databases have them.
+
+    Unless white is 255 or 65535, OpenCV misreads these and Pillow takes seconds over one.
+    """
+    magic, width, height, white = map(int, header.groups())
+    _check_size(width, height)
+    shape = (height, width) if magic == 5 else (height, width, 3)
+    stored = np.dtype(">u2" if white > 255 else "u1")
+    count = math.prod(shape)
+    if not (count and 0 < white < 65536 and len(content) - header.end() >= count * stored.itemsize):
+        raise DataError("damaged or truncated image")
+    pixels = np.frombuffer(content, stored, count, header.end()).reshape(shape)
+    return Picture(pixels if white == 255 else np.minimum(pixels, white), white)
+
+
+def _check_size(width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise DataError(_TOO_LARGE)
+
+
+def _from_pillow(content: bytes) -> Picture:
     from PIL import Image, UnidentifiedImageError
 
-    too_large = f"larger than the limit of {MAX_PIXELS:,} pixels"
     if content[4:12] in _HEIF_BRANDS:
         _load_heif_plugin()
     try:
         with warnings.catch_warnings(action="ignore"):
             image = _open(io.BytesIO(content))
-            if image.width * image.height > MAX_PIXELS:
-                raise DataError(too_large)
+            _check_size(*image.size)
             return _upright_picture(image)
     except Image.DecompressionBombError as error:
-        raise DataError(too_large) from error
+        raise DataError(_TOO_LARGE) from error
     except UnidentifiedImageError as error:
         raise DataError("not an image in a known format" if content else "empty file") from error
     except (DataError, MemoryError):

@@ -36,7 +36,7 @@ Row = tuple[int, list[str]]
 """A line number and its cells."""
 
 
-def read_manifest(path: Path, identify: Callable[[Path], Photo | None]) -> list[Photo]:
+def read_manifest(path: Path, identify: Callable[[str], Photo | None]) -> list[Photo]:
     """The listed images. `identify` knows the databases, and supplies what the table leaves out."""
     with blaming(path):
         columns, rows = _table(_text(path))
@@ -48,8 +48,8 @@ def read_manifest(path: Path, identify: Callable[[Path], Photo | None]) -> list[
                 row = dict(zip(columns, cells, strict=False))
                 if not row.get("path"):
                     raise DataError("has no path")
-                file = path.parent / row["path"].replace("\\", "/")
-                photo = identify(file) or Photo(str(file))
+                file = str(path.parent / row["path"].replace("\\", "/"))
+                photo = identify(file) or Photo(file)
                 place = f"{path}, line {line}"
                 photos.append(dataclasses.replace(photo, listed_at=place, **_facts(row)))
         return photos

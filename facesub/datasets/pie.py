@@ -20,9 +20,9 @@ FILES = 170
 _FILE = re.compile(r"([0-9]{1,3})\.jpg", re.IGNORECASE)
 
 
-def is_extract(folder: Path) -> bool:
+def is_extract(folder: Path, person: str) -> bool:
     """Whether this is one person's folder. Numbered files alone could be anybody's."""
-    if re.fullmatch("[0-9]{1,2}", folder.name):
+    if re.fullmatch("[0-9]{1,2}", person):
         for file in folder.glob("[0-9]*.jpg"):
             with contextlib.suppress(DataError):
                 return decode(read_file(str(file))).size == (32, 32)
@@ -34,11 +34,11 @@ def is_complete(folder: Path) -> bool:
     return (folder / f"{FILES}.jpg").exists() and not (folder / f"{FILES + 1}.jpg").exists()
 
 
-def pie_photo(path: Path, subject: str, complete: bool) -> Photo | None:
-    if not (match := _FILE.fullmatch(path.name)):
+def pie_photo(path: str, name: str, subject: str, complete: bool) -> Photo | None:
+    if not (match := _FILE.fullmatch(name)):
         return None
     pose, light, subset = _conditions(int(match[1])) if complete else ("", "", "")
-    return Photo(str(path), subject, pose, light, subset, cropped_database=True)
+    return Photo(path, subject, pose, light, subset, cropped_database=True)
 
 
 def _conditions(number: int) -> tuple[str, str, str]:

@@ -27,7 +27,7 @@ class Finder:
     def __init__(self, people: Container[str] | None = None) -> None:
         self._people = people
         self._yale_b = yale.YaleB()
-        self._pie_folders: dict[Path, tuple[str, bool] | None] = {}
+        self._pie_folders: dict[str, tuple[str, bool] | None] = {}
 
     def photos(self, source: Path, alone: bool = True) -> list[Photo]:
         """The photographs of one source. Beside others, as from `new/*`, it may be mere notes."""
@@ -39,13 +39,15 @@ class Finder:
         suffix = "" if source.is_dir() else source.suffix.lower()
         if suffix == ".mat":
             return mat_photos(source)
-        if suffix in (".csv", ".tsv") or (alone and not source.is_dir() and not is_image(source)):
+        if suffix in (".csv", ".tsv") or (
+            alone and not source.is_dir() and not is_image(str(source))
+        ):
             return read_manifest(source, self._from_database)
         return list(self._images(source))
 
     def _images(self, path: Path) -> Iterator[Photo]:
         if not path.is_dir():
-            yield from self._image(path, self._named_after(path.parent))
+            yield from self._image(str(path), self._named_after(path.parent))
             return
         own_name = self._named_after(path)
         for entry in _entries(path):
@@ -53,30 +55,36 @@ class Finder:
                 for file in _files_under(path / entry.name, {path.resolve()}):
                     yield from self._image(file, entry.name)
             else:
-                yield from self._image(path / entry.name, own_name)
+                yield from self._image(str(path / entry.name), own_name)
 
-    def _image(self, path: Path, subject: str) -> Iterator[Photo]:
-        if path.name.startswith("._") or yale.is_clutter(path.name):
+    def _image(self, path: str, subject: str) -> Iterator[Photo]:
+        name = os.path.basename(path)
+        if name.startswith("._") or yale.is_clutter(name):
             return
         if photo := self._from_database(path):
             yield photo
         elif is_image(path) or not os.path.lexists(path):
-            yield Photo(str(path), subject)
+            yield Photo(path, subject)
 
     def _named_after(self, folder: Path) -> str:
         name = _name_of(folder)
         return name if self._people is None or as_label(name) in self._people else ""
 
-    def _from_database(self, path: Path) -> Photo | None:
-        return self._yale_b.photo(path) or yale.yalefaces_photo(path) or self._from_pie(path)
+    def _from_database(self, path: str) -> Photo | None:
+        folder, name = os.path.split(path)
+        return (
+            self._yale_b.photo(path, folder, name)
+            or yale.yalefaces_photo(path, name)
+            or self._from_pie(path, folder, name)
+        )
 
-    def _from_pie(self, path: Path) -> Photo | None:
-        if (folder := path.parent) not in self._pie_folders:
-            named = folder.parent / _name_of(folder) if folder.name else folder.absolute()
-            known = (named.name, pie.is_complete(named)) if pie.is_extract(named) else None
-            self._pie_folders[folder] = known
+    def _from_pie(self, path: str, folder: str, name: str) -> Photo | None:
+        if folder not in self._pie_folders:
+            person = _name_of(home := Path(folder))
+            is_pie = pie.is_extract(home, person)
+            self._pie_folders[folder] = (person, pie.is_complete(home)) if is_pie else None
         known = self._pie_folders[folder]
-        return pie.pie_photo(path, *known) if known else None
+        return pie.pie_photo(path, name, *known) if known else None
 
 
 def _name_of(folder: Path) -> str:
@@ -93,7 +101,7 @@ def _entries(folder: Path) -> list[os.DirEntry[str]]:
     return sorted(shown, key=lambda entry: natural_order(entry.name))
 
 
-def _files_under(folder: Path, ancestors: set[Path]) -> Iterator[Path]:
+def _files_under(folder: Path, ancestors: set[Path]) -> Iterator[str]:
     """Links are followed, but not round a loop."""
     if (real := folder.resolve()) in ancestors:
         return
@@ -101,4 +109,4 @@ def _files_under(folder: Path, ancestors: set[Path]) -> Iterator[Path]:
         if entry.is_dir():
             yield from _files_under(folder / entry.name, ancestors | {real})
         else:
-            yield folder / entry.name
+            yield entry.path

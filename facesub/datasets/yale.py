@@ -31,11 +31,11 @@ def is_clutter(name: str) -> bool:
     return _NOT_A_PROBE.fullmatch(name) is not None
 
 
-def yalefaces_photo(path: Path) -> Photo | None:
-    if not (match := _YALEFACES.fullmatch(path.name)):
+def yalefaces_photo(path: str, name: str) -> Photo | None:
+    if not (match := _YALEFACES.fullmatch(name)):
         return None
     condition = match[2].lower().replace("gif", "centerlight")
-    return Photo(str(path), match[1].lower(), light=condition, subset=condition)
+    return Photo(path, match[1].lower(), light=condition, subset=condition)
 
 
 class YaleB:
@@ -45,17 +45,17 @@ class YaleB:
         self._coordinates = functools.cache(_coordinates)
         self._face_size = functools.cache(_face_size)
 
-    def photo(self, path: Path) -> Photo | None:
-        if not (match := _YALE_B.fullmatch(path.name)):
+    def photo(self, path: str, folder: str, name: str) -> Photo | None:
+        if not (match := _YALE_B.fullmatch(name)):
             return None
         subject, pose, light = f"yaleB{match[1][-2:]}", match[2], match[3].upper()
-        photo = Photo(str(path), subject, pose, light, *_light(light), cropped_database=True)
-        coordinates = self._coordinates(path.parent, f"{subject}_P{pose}")
-        if not coordinates or (points := coordinates.get(path.stem.lower())) is None:
+        photo = Photo(path, subject, pose, light, *_light(light), cropped_database=True)
+        coordinates = self._coordinates(folder, f"{subject}_P{pose}")
+        if not coordinates or (points := coordinates.get(Path(name).stem.lower())) is None:
             return photo
         if len(points) == 3:
             return dataclasses.replace(photo, eyes=_eyes(points))
-        width, height = self._face_size(path.parent, subject)
+        width, height = self._face_size(folder, subject)
         x, y = points[0] + 0.5
         return dataclasses.replace(photo, box=(x - width / 2, y - height / 2, width, height))
 
@@ -72,7 +72,7 @@ def _eyes(points: Array) -> tuple[float, float, float, float]:
     return (*first, *second)
 
 
-def _face_size(folder: Path, subject: str) -> tuple[float, float]:
+def _face_size(folder: str, subject: str) -> tuple[float, float]:
     """Turned poses have only a centre, so they take their size from the person's frontal eyes."""
     file = _side_file(folder, f"{subject}_P00.crop")
     if file is None or len(rows := _rows_of(file)) % 3:
@@ -81,7 +81,7 @@ def _face_size(folder: Path, subject: str) -> tuple[float, float]:
     return tuple(np.median([box_of(frame_of_eyes(_eyes(face)))[2:] for face in faces], axis=0))
 
 
-def _coordinates(folder: Path, name: str) -> dict[str, Array]:
+def _coordinates(folder: str, name: str) -> dict[str, Array]:
     """By image name, the (3, 2) eyes and mouth or the (1, 2) centre of the face."""
     if (crop := _side_file(folder, f"{name}.crop")) is None:
         return {}
@@ -93,12 +93,11 @@ def _coordinates(folder: Path, name: str) -> dict[str, Array]:
     return dict(zip(images, rows.reshape(-1, len(images), 2).swapaxes(0, 1), strict=True))
 
 
-def _side_file(folder: Path, name: str) -> Path | None:
-    folder = folder.absolute()
+def _side_file(folder: str, name: str) -> Path | None:
     places = (
-        home / inner for home in (folder, *folder.parents[:2]) for inner in ("CropCoords", "")
+        Path(folder, up, inner, name) for up in ("", "..", "../..") for inner in ("CropCoords", "")
     )
-    return next((place / name for place in places if (place / name).is_file()), None)
+    return next((place for place in places if place.is_file()), None)
 
 
 def _rows_of(file: Path) -> Array:
