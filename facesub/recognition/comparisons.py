@@ -62,13 +62,9 @@ def by_warped_subspace(gallery: Gallery, images: Array) -> Comparison:
     if gallery.warping is None:
         raise DataError("the gallery's warping settings are missing")
     probes = normalise(images)
-    fits = [fit(probes, basis, gallery.warping, gallery.precision) for basis in gallery.subspaces()]
-    return Comparison(
-        scores=-np.stack([found.distances for found in fits], axis=1),
-        residuals=np.stack([found.errors for found in fits], axis=1),
-        warps=np.stack([found.warps for found in fits], axis=1),
-        lights=np.stack([found.lights for found in fits], axis=1),
-    )
+    fits = (fit(probes, basis, gallery.warping, gallery.precision) for basis in gallery.subspaces())
+    columns = [(-found.distances, found.errors, found.warps, found.lights) for found in fits]
+    return Comparison(*(np.stack(field, axis=1) for field in zip(*columns, strict=True)))
 
 
 COMPARISONS: dict[str, Callable[[Gallery, Array], Comparison]] = {

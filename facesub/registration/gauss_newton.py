@@ -42,7 +42,8 @@ class Level:
     def hessians(self, lights: Array) -> Array:
         """(n, m, m): J'J, as a mean over the pixels, under each of the (n, d) lights."""
         pairs = (lights[:, :, None] * lights[:, None]).reshape(len(lights), len(self.grams))
-        return np.tensordot(pairs, self.grams, 1)
+        flat = pairs @ self.grams.reshape(len(self.grams), -1)
+        return flat.reshape(len(lights), *self.grams.shape[1:])
 
 
 @dataclass(frozen=True)
@@ -125,8 +126,8 @@ def _level(basis: Array, weights: Array, motion: Array) -> Level:
     weighted = flat * weights
     to_light = np.linalg.pinv(weighted @ flat.T, rtol=1e-6, hermitian=True) @ weighted
 
-    down, across = np.gradient(basis, 2 / height, 2 / width, axis=(1, 2))
-    along_x, along_y = (motion @ warping.jacobian((height, width))).astype(np.float32)
+    across, down = warping.gradients(basis)
+    along_x, along_y = motion.astype(np.float32) @ warping.jacobian((height, width))
     slopes = across.reshape(count, 1, -1) * along_x + down.reshape(count, 1, -1) * along_y
     slopes = slopes.reshape(count * directions, -1)
     slopes -= (slopes @ to_light.T) @ flat

@@ -15,11 +15,12 @@ from facesub.records import Array
 Shape = tuple[int, ...]
 """Height and width."""
 
+_IDENTITY = np.eye(3)
 _SAMPLING = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
 
 
 def identity(count: int) -> Array:
-    return np.tile(np.eye(3), (count, 1, 1))
+    return np.full((count, 3, 3), _IDENTITY)
 
 
 def from_parameters(parameters: Array) -> Array:
@@ -31,13 +32,14 @@ def from_parameters(parameters: Array) -> Array:
 
 def to_parameters(warps: Array) -> Array:
     """(n, 3, 3) warps, of any scale, to (n, 8) parameters g."""
-    return (warps / warps[:, 2:, 2:] - np.eye(3)).reshape(-1, 9)[:, :8]
+    return (warps / warps[:, 2:, 2:] - _IDENTITY).reshape(-1, 9)[:, :8]
 
 
+@functools.lru_cache(maxsize=16)
 def pixel_centres(shape: Shape) -> Array:
     """(pixels, 2): each pixel's place in the frame, row by row."""
     y, x = (np.indices(shape).reshape(2, -1) + 0.5) * 2 / np.reshape(shape, (2, 1)) - 1
-    return np.stack([x, y], axis=1)
+    return np.stack([x, y], dtype=np.float32).T
 
 
 def move(points: Array, warps: Array) -> Array:
@@ -53,7 +55,9 @@ def frame_to_pixels(shape: Shape) -> Array:
 
 def in_pixels(warps: Array, source: Shape, target: Shape) -> Array:
     """The same warps, from the pixels of a `source` image to those of a `target` image."""
-    return frame_to_pixels(target) @ warps @ np.linalg.inv(frame_to_pixels(source))
+    height, width = source
+    to_frame = np.array([[2 / width, 0, 1 / width - 1], [0, 2 / height, 1 / height - 1], [0, 0, 1]])
+    return frame_to_pixels(target) @ warps @ to_frame
 
 
 @functools.lru_cache(maxsize=16)
@@ -70,21 +74,24 @@ def jacobian(shape: Shape) -> Array:
     )
 
 
+def gradients(images: Array) -> tuple[Array, Array]:
+    """How (n, h, w) images change with the frame's x, and with its y."""
+    height, width = images.shape[1:]
+    across = images.reshape(-1, width) @ _differences(width).T
+    return across.reshape(images.shape), _differences(height) @ images
+
+
 def along_motions(images: Array, residuals: Array) -> Array:
-    """(n, 8): J'r as a mean over the pixels, for the slopes of (n, h, w) images along each of g."""
-    count, height, width = images.shape
-    along_x, along_y = jacobian((height, width))
-    across = (images.reshape(-1, width) @ _differences(width).T).reshape(images.shape) * residuals
-    down = _differences(height) @ images * residuals
-    pixels = height * width
-    return (
-        across.reshape(count, pixels) @ along_x.T + down.reshape(count, pixels) @ along_y.T
-    ) / pixels
+    """(n, 8): J'r as a mean over the pixels, where J is how (n, h, w) images change with g."""
+    along_x, along_y = jacobian(images.shape[1:])
+    pixels = along_x.shape[1]
+    across, down = ((slope * residuals).reshape(-1, pixels) for slope in gradients(images))
+    return (across @ along_x.T + down @ along_y.T) / pixels
 
 
 @functools.lru_cache(maxsize=16)
 def _differences(side: int) -> Array:
-    """`np.gradient` across the frame as a matrix, which is several times quicker on small images."""
+    """`np.gradient` across the frame as a matrix, which is quicker on small images."""
     return np.gradient(np.eye(side, dtype=np.float32), 2 / side, axis=0)
 
 

@@ -50,18 +50,16 @@ class SmoothnessPrior:
 def warp_matrix(warps: Array, shape: Shape) -> scipy.sparse.csr_array:
     """Every W_g on one block diagonal: `warps.push_forward` as a matrix, which has a transpose."""
     height, width = shape
-    inverses = warping.frame_to_pixels(shape) @ np.linalg.inv(warps)
+    inverses = (warping.frame_to_pixels(shape) @ np.linalg.inv(warps)).astype(np.float32)
     x, y = np.moveaxis(warping.move(warping.pixel_centres(shape), inverses), -1, 0)
     x, y = x.clip(0, width - 1), y.clip(0, height - 1)
-    left, top = (
-        np.minimum(x.astype(np.int32), width - 2),
-        np.minimum(y.astype(np.int32), height - 2),
-    )
-    u, v = (x - left).astype(np.float32), (y - top).astype(np.float32)
+    left, top = np.floor(x).clip(max=width - 2), np.floor(y).clip(max=height - 2)
+    u, v = x - left, y - top
     weights = np.stack([(1 - u) * (1 - v), u * (1 - v), (1 - u) * v, u * v], axis=-1)
-    corner = (np.arange(len(warps))[:, None] * height + top) * width + left
+    first_rows = np.arange(len(warps), dtype=np.int32)[:, None] * height
+    corner = (first_rows + top.astype(np.int32)) * width + left.astype(np.int32)
     columns = np.stack([corner, corner + 1, corner + width, corner + width + 1], axis=-1)
-    row_starts = np.arange(0, weights.size + 1, 4)
+    row_starts = np.arange(0, weights.size + 1, 4, dtype=np.int32)
     return scipy.sparse.csr_array((weights.ravel(), columns.ravel(), row_starts), (x.size, x.size))
 
 
@@ -74,7 +72,7 @@ def solve_basis(
     prior_weight: float,
     mean: Array,
     guess: Array,
-    tolerance: float = 1e-3,
+    tolerance: float,
 ) -> Array:
     """Solve Eq. 9 for the (d, h, w) basis by scaled conjugate gradients, starting at `guess`.
 

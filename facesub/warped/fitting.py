@@ -6,12 +6,12 @@ import numpy as np
 
 from facesub.records import Array
 from facesub.registration import warps as warping
-from facesub.registration.gauss_newton import LEAST_STIFFNESS, REACH, Level, Template, register
+from facesub.registration.gauss_newton import LEAST_STIFFNESS, REACH, Template, register
 from facesub.registration.pyramid import usual_levels
 from facesub.warped.settings import Settings
 
 EXACT_STEPS = 2
-"""Steps on the exact cost, after registration. More lower the error by under 2%."""
+"""Steps on the exact cost, after registration. More of them gain little."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,8 @@ class Fit:
     """(n, 3, 3), between frames."""
     lights: Array
     """(n, d)."""
+    predictions: Array
+    """(n, h, w): W_g B s."""
     errors: Array
     """(n,): the prediction error |x - x^|^2 / |x|^2 of section 4.4."""
     distances: Array
@@ -43,35 +45,21 @@ def fit(images: Array, basis: Array, settings: Settings, precision: Array | None
     """Jointly estimate the warp and light of (n, h, w) normalised images (section 2.3).
 
     `basis` is (d, h, w), and `precision` the (h, w) diagonal of Psi^-1 with a mean of 1.
+    Registration measures the residual in the basis's frame, which is quick but not quite Eq. 4,
+    so the last steps are on Eq. 4 itself.
     """
     template = Template.of(basis, settings.levels or usual_levels(basis.shape[1:]), precision)
     warps = register(images, template, settings.stiffness, max_steps=7, tolerance=0.1).warps
-    return _descend(images, basis, settings, precision, warps, template.levels[-1])
-
-
-def refine(
-    images: Array, basis: Array, settings: Settings, precision: Array | None, warps: Array
-) -> Fit:
-    """Improve on (n, 3, 3) warps that are nearly right. No image's cost rises."""
-    (level,) = Template.of(basis, 1, precision).levels
-    return _descend(images, basis, settings, precision, warps, level)
+    best = latest = fit_lights(images, basis, warps, precision)
+    for _ in range(EXACT_STEPS):
+        warps = next_warps(images, latest, template, settings, precision)
+        latest = fit_lights(images, basis, warps, precision)
+        best = _cheaper(best, latest, settings)
+    return best
 
 
 def fit_lights(images: Array, basis: Array, warps: Array, precision: Array | None = None) -> Fit:
-    """Solve Eq. 7 for the lights under known warps."""
-    return _explain(images, basis, warps, precision)[0]
-
-
-def predict(basis: Array, warps: Array, lights: Array) -> Array:
-    """(n, h, w): the images W_g B s of Eq. 3."""
-    seen = warping.push_forward(basis, warps, basis.shape[1:])
-    return (lights[:, None] @ seen).reshape(-1, *basis.shape[1:])
-
-
-def _explain(
-    images: Array, basis: Array, warps: Array, precision: Array | None
-) -> tuple[Fit, Array]:
-    """Eq. 7's lights, and the (n, h, w) images that they predict.
+    """Solve Eq. 7 for the lights under known warps.
 
     The residual is taken in the image's own frame, over all its pixels. No warp can hide a pixel
     or shrink its share of the cost, so there is nothing to gain by sliding off the face.
@@ -84,41 +72,41 @@ def _explain(
     grams = np.vecdot(weighted[:, :, None], seen[:, None]) + 1e-7 * np.eye(len(basis))
     lights = np.linalg.solve(grams, weighted @ pixels[..., None]).mT.astype(np.float32)
     predictions = (lights @ seen)[:, 0]
-    squares = np.square(pixels - predictions)
-    errors = squares.mean(axis=1)
-    distances = errors if precision is None else squares @ precision.ravel() / count
-    return Fit(warps, lights[:, 0], errors, distances), predictions.reshape(images.shape)
+    residuals = pixels - predictions
+    errors = np.vecdot(residuals, residuals) / count
+    distances = errors if precision is None else residuals**2 @ precision.ravel() / count
+    return Fit(warps, lights[:, 0], predictions.reshape(images.shape), errors, distances)
 
 
-def _descend(
-    images: Array,
-    basis: Array,
-    settings: Settings,
-    precision: Array | None,
-    warps: Array,
-    level: Level,
-) -> Fit:
-    """Gauss-Newton steps (Eq. 6) down the gradient of Eq. 8 itself, keeping each image's best.
+def next_warps(
+    images: Array, fitted: Fit, template: Template, settings: Settings, precision: Array | None
+) -> Array:
+    """(n, 3, 3): one Gauss-Newton step (Eq. 6) down the gradient of Eq. 8, from `fitted`.
 
-    `register` measures the residual in the basis's frame, which is quicker but not quite Eq. 8.
-    Its Hessians are near enough to serve here too.
+    The template's Hessians are those of the basis's frame, which are near enough.
     """
-    stiffness = max(settings.stiffness, LEAST_STIFFNESS) * warping.DISPLACEMENT_FORM
-    best, predictions = _explain(images, basis, warps, precision)
-    latest = best
-    for _ in range(EXACT_STEPS):
-        residuals = images - predictions
-        gradients = warping.along_motions(
-            predictions, residuals if precision is None else residuals * precision
-        )
-        gradients = gradients + warping.to_parameters(latest.warps) @ stiffness
-        steps = np.linalg.solve(level.hessians(latest.lights) + stiffness, gradients[..., None])
-        moved = warping.to_parameters(warping.from_parameters(-steps[..., 0]) @ latest.warps)
-        in_reach = warping.squared_displacement(moved) < REACH**2
-        warps = np.where(in_reach[:, None, None], warping.from_parameters(moved), latest.warps)
-        latest, predictions = _explain(images, basis, warps, precision)
-        best = _cheaper(best, latest, settings)
-    return best
+    residuals = images - fitted.predictions
+    if precision is not None:
+        residuals *= precision
+    prior = max(settings.stiffness, LEAST_STIFFNESS) * warping.DISPLACEMENT_FORM
+    gradients = warping.along_motions(fitted.predictions, residuals)
+    gradients = gradients + warping.to_parameters(fitted.warps) @ prior
+    hessians = template.levels[-1].hessians(fitted.lights) + prior
+    steps = np.linalg.solve(hessians, gradients[..., None])[..., 0]
+    return within_reach(warping.from_parameters(-steps) @ fitted.warps, fitted.warps)
+
+
+def within_reach(warps: Array, fallbacks: Array) -> Array:
+    """Each of the (n, 3, 3) warps, or its fallback if it moves points too far."""
+    parameters = warping.to_parameters(warps)
+    near = warping.squared_displacement(parameters) < REACH**2
+    return np.where(near[:, None, None], warping.from_parameters(parameters), fallbacks)
+
+
+def predict(basis: Array, warps: Array, lights: Array) -> Array:
+    """(n, h, w): the images W_g B s of Eq. 3."""
+    seen = warping.push_forward(basis, warps, basis.shape[1:])
+    return (lights[:, None] @ seen).reshape(-1, *basis.shape[1:])
 
 
 def _cheaper(first: Fit, second: Fit, settings: Settings) -> Fit:

@@ -9,7 +9,7 @@ from facesub.registration.pyramid import usual_levels
 from facesub.warped.linear import principal_images
 from facesub.warped.settings import Settings
 
-RANKS = (3, 3, 3, 4, 4)
+RANKS = (2, 2, 3, 3, 3, 4)
 """A basis of full rank would explain misalignment as light, and leave nothing to correct it."""
 
 
@@ -25,7 +25,7 @@ def first_guess(images: Array, settings: Settings) -> tuple[Array, Array]:
         pool = np.concatenate([aligned, aligned[:, :, ::-1]])
         basis, _ = principal_images(pool, min(rank, settings.bases))
         template = Template.of(basis, settings.levels or usual_levels(shape))
-        found = register(images, template, settings.stiffness, warps)
+        found = register(images, template, settings.stiffness, warps, max_steps=4, tolerance=0.1)
         aligned, warps = found.aligned, found.warps
     # Continuing an image's edge fills the frame with more detail than its low-rank fit would.
     continued = [

@@ -7,11 +7,18 @@ import numpy as np
 
 from facesub.errors import DataError
 from facesub.records import Array
+from facesub.registration.gauss_newton import Template
 from facesub.warped.basis import SmoothnessPrior, orthonormalise, solve_basis
-from facesub.warped.fitting import Fit, fit_lights, normalise, predict, refine
+from facesub.warped.fitting import Fit, fit_lights, next_warps, normalise, within_reach
 from facesub.warped.initialisation import first_guess
 from facesub.warped.linear import principal_images
 from facesub.warped.settings import Settings
+
+MOMENTUM = 0.6
+"""The share of a warp's last change that a round repeats. The basis follows each image part of
+the way, and so holds its warp back: plain alternation creeps."""
+BASIS_TOLERANCE = 0.3
+"""Conjugate gradients stop at this share of their first residual, as the warps will move again."""
 
 
 @dataclass(frozen=True)
@@ -40,8 +47,7 @@ class Learned:
 def learn(images: Array, settings: Settings, population: Population | None = None) -> Learned:
     """Minimise the MAP cost (Eq. 8) over (n, h, w) images of one person.
 
-    A round that would raise the cost is undone. Orthonormalising can do that near the optimum,
-    because it gives back the length that the prior took from the basis.
+    A round that would raise the cost is undone, and the next starts with no momentum.
     """
     images = normalise(images)
     if (rank := len(principal_images(images, settings.bases)[0])) < settings.bases:
@@ -51,17 +57,20 @@ def learn(images: Array, settings: Settings, population: Population | None = Non
     fitted = fit_lights(images, basis, warps, problem.precision)
     costs = [problem.cost(basis, fitted)]
     stop_reason = "round limit"
+    drift = np.zeros_like(warps)
     for _ in range(settings.max_rounds):
-        improved = problem.round(basis, fitted)
-        cost = problem.cost(*improved)
-        converged = cost > costs[-1] * (1 - settings.tolerance)
-        if cost < costs[-1]:
-            basis, fitted = improved
+        new_basis, refitted = problem.round(basis, fitted, drift)
+        cost = problem.cost(new_basis, refitted)
+        gain = 1 - cost / costs[-1]
+        overshot = gain <= 0 and drift.any()
+        drift = MOMENTUM * (refitted.warps - fitted.warps) * (gain > 0)
+        if gain > 0:
+            basis, fitted = new_basis, refitted
             costs.append(cost)
-        if converged:
+        if gain < settings.tolerance and not overshot:
             stop_reason = "converged"
             break
-    variances = np.square(images - predict(basis, fitted.warps, fitted.lights)).mean(axis=0)
+    variances = np.square(images - fitted.predictions).mean(axis=0)
     return Learned(basis, fitted, variances, costs, stop_reason)
 
 
@@ -100,10 +109,12 @@ class _Problem:
         roughness = self.prior.penalty(basis - self.prior_mean(basis))
         return float(fitted.costs(self.settings).mean()) + self.settings.basis_prior * roughness
 
-    def round(self, basis: Array, fitted: Fit) -> tuple[Array, Fit]:
-        """Steps 2 to 5 of the algorithm."""
+    def round(self, basis: Array, fitted: Fit, drift: Array) -> tuple[Array, Fit]:
+        """Steps 2 to 5 of the algorithm. `drift` is added to the (n, 3, 3) warps."""
         images, settings = self.images, self.settings
-        fitted = refine(images, basis, settings, self.precision, fitted.warps)
+        template = Template.of(basis, 1, self.precision)
+        warps = next_warps(images, fitted, template, settings, self.precision)
+        fitted = fit_lights(images, basis, within_reach(warps + drift, warps), self.precision)
         precision = np.ones_like(images[0]) if self.precision is None else self.precision
         basis = solve_basis(
             images,
@@ -114,7 +125,7 @@ class _Problem:
             prior_weight=settings.basis_prior * images.size,
             mean=self.prior_mean(basis),
             guess=basis,
-            tolerance=0.03,
+            tolerance=BASIS_TOLERANCE,
         )
         basis, _ = orthonormalise(basis, fitted.lights)
         return basis, fit_lights(images, basis, fitted.warps, self.precision)

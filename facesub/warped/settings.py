@@ -23,7 +23,7 @@ class Settings:
     levels: int | None = None
     """Depth of the registration pyramid. None suits it to the size of the crops."""
     max_rounds: int = 50
-    tolerance: float = 2e-3
+    tolerance: float = 5e-3
     """Learning has converged when a round lowers the cost by less than this fraction."""
 
     def __post_init__(self) -> None:
