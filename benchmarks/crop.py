@@ -9,7 +9,12 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
+# One thread, and compiled modules, as an installed package has.
+ENVIRONMENT = {
+    "OPENBLAS_NUM_THREADS": "1",
+    "OPENCV_FOR_THREADS_NUM": "1",
+    "PYTHONDONTWRITEBYTECODE": "",
+}
 FACESUB = (sys.executable, "-m", "facesub")
 SAMPLES = Path(__file__).parents[1] / "sample_data"
 STREAMED = (10_000, 100_000)
@@ -39,7 +44,7 @@ def cost(*command: object, stdin: Path | None = None) -> Cost:
         start = time.perf_counter()
         process = subprocess.Popen(
             list(map(str, command)),
-            env=os.environ | ONE_THREAD,
+            env=os.environ | ENVIRONMENT,
             stdin=source,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,

@@ -3,6 +3,8 @@
 Those modules import only click until they run, which keeps `--help` and completion instant.
 """
 
+import atexit
+import gc
 import importlib
 import os
 import signal
@@ -87,4 +89,6 @@ def main() -> None:
     # Being told to stop is like Ctrl-C: drafts are removed and workers ended.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+    # Collecting the libraries' objects one by one would add 30 ms to every command.
+    atexit.register(gc.freeze)
     facesub(prog_name="facesub")

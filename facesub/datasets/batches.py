@@ -18,6 +18,7 @@ from facesub.errors import DataError
 from facesub.faces import Crop, Dataset
 
 BATCH_ROWS = 64
+BATCH_PIXELS = 1 << 20
 BATCH_BYTES = 8 << 20
 DETECTIONS_PER_BATCH = 8
 
@@ -96,9 +97,9 @@ def open_photos(
         if _is_stored(source):
             raise DataError(f"{source}: is a {storage.kind_of(source)} file, not images to crop")
         photos += finder.photos(source, alone=len(sources) == 1)
-    return _not_empty(
-        Batches(Cutter.for_photos(photos, align, size), [photos], BATCH_ROWS), sources
-    )
+    cutter = Cutter.for_photos(photos, align, size)
+    rows = min(BATCH_ROWS, BATCH_PIXELS // (cutter.crop.width * cutter.crop.height))
+    return _not_empty(Batches(cutter, [photos], rows), sources)
 
 
 def open_probes(

@@ -14,6 +14,8 @@ from facesub.records import Array, Field, Record, schema
 from facesub.storage.provenance import Provenance
 from facesub.storage.writing import FORMAT_VERSION
 
+BATCH_ROWS, BATCH_BYTES = 256, 32 << 20
+
 
 def is_hdf5(path: Path) -> bool:
     return path.is_file() and h5py.is_hdf5(path)
@@ -68,9 +70,14 @@ def outline(path: Path, record_type: type) -> tuple[dict[str, Any], dict[str, tu
     return values, shapes
 
 
-def load_batches(path: Path, record_type: type[Record], size: int = 256) -> Iterator[Record]:
+def load_batches(
+    path: Path, record_type: type[Record], size: int | None = None
+) -> Iterator[Record]:
+    """The rows, `size` at a time, or as many as take little memory."""
     with opened(path) as file:
-        for start in range(0, _check(file, record_type), size):
+        count = _check(file, record_type)
+        size = size or min(BATCH_ROWS, 1 + BATCH_BYTES * count // file.id.get_filesize())
+        for start in range(0, count, size):
             yield _read(file, record_type, slice(start, start + size))
 
 

@@ -78,7 +78,7 @@ def test_sources_that_hold_no_images(crop, tmp_path):
 
 
 def test_pixels_stream_through(run, tmp_path, monkeypatch):
-    monkeypatch.setattr(batches, "BATCH_ROWS", 4)
+    monkeypatch.setattr(batches, "BATCH_PIXELS", 4 * 200 * 200)
     photos.noise(tmp_path / "1.png")
     arguments = ("crop", "-", "--align", "none", "--size", "200x200", "-o", tmp_path / "out.h5")
     run(*arguments, stdin=f"{tmp_path}/1.png\n")
