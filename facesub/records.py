@@ -22,6 +22,7 @@ Doubles = Annotated[Array, np.float64]
 Halves = Annotated[Array, np.float16]
 Ints = Annotated[Array, np.int32]
 Bytes = Annotated[Array, np.uint8]
+SignedBytes = Annotated[Array, np.int8]
 Bools = Annotated[Array, np.bool_]
 Texts = Annotated[Array, np.object_]
 

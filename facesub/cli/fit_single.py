@@ -72,15 +72,18 @@ def command(
         )
     from facesub import storage
     from facesub.bilinear.optimisers import OPTIMISERS
-    from facesub.cli.enrolling import load_faces, save_gallery
-    from facesub.recognition.single import Fitter, fit_published
+    from facesub.cli.enrolling import load_background, load_faces, save_gallery
+    from facesub.recognition.enrolment import enrol
+    from facesub.recognition.single import Fitter, fit_published, with_heads
 
-    if not published:
-        raise click.UsageError("only --published is available")
     faces = load_faces(faces_path)
+    others = load_background(background, faces)
     fitter = Fitter(_model(heads, bim, bases, harmonics), OPTIMISERS[optimiser])
     with blaming(faces_path):
-        gallery = fit_published(faces, fitter, note, workers)
+        if published:
+            gallery = fit_published(faces, fitter, note, workers)
+        else:
+            gallery = with_heads(enrol(faces, others, workers), fitter, note, workers)
     provenance = storage.Provenance.of(
         "fit-single",
         [faces_path, bim, heads, background],

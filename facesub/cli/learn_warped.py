@@ -31,7 +31,9 @@ def _setting(field: str, *flags: str, kind: click.ParamType, help: str) -> Calla
 @_setting("warp_prior", "--lambda", kind=click.FloatRange(0, 1e6), help="Prior against warping.")
 @_setting("basis_prior", "--eta", kind=click.FloatRange(0, 1e3), help="Prior for smooth bases.")
 @_setting("radius", "--radius", kind=click.FloatRange(0.1, 100), help="Its RBF radius, in pixels.")
-@_setting("levels", "--levels", kind=click.IntRange(1, 8), help="Pyramid depth.  [default: by size]")
+@_setting(
+    "levels", "--levels", kind=click.IntRange(1, 8), help="Pyramid depth.  [default: by size]"
+)
 @options.output("The gallery to write.")
 @options.jobs_or_cluster
 def command(
@@ -44,28 +46,33 @@ def command(
 ) -> None:
     """Enrol people from several photographs each.
 
-    The photographs' poses and lights need not be known.
+    The photographs' poses and lights need not be known. The default method takes any number of
+    each person, from one up. The options from --bases to --levels are those of --published.
 
     \b
-    Example:
-      facesub learn-warped train.h5 --published -o gallery.h5
+    Examples:
+      facesub learn-warped train.h5 -o gallery.h5
+      facesub learn-warped train.h5 --published --bases 5 -o gallery.h5
     """
+    settings = Settings(**chosen)
+    if not published and settings != Settings():
+        raise click.UsageError("The options from --bases to --levels need --published.")
     from facesub import storage
     from facesub.cli.enrolling import load_background, load_faces, save_gallery
+    from facesub.recognition.enrolment import enrol
     from facesub.recognition.published import learn_population, learn_published
 
-    if not published:
-        raise click.UsageError("only --published is available")
-    settings = Settings(**chosen)
     faces = load_faces(train)
-    population = None
-    if background is not None:
-        others = load_background(background, faces)
+    others = load_background(background, faces)
+    if published:
         with blaming(background):
-            population = learn_population(others, settings, workers)
-    with blaming(train):
-        gallery = learn_published(faces, settings, population, workers)
-    provenance = storage.Provenance.of(
-        "learn-warped", [train, background], published=published, **dataclasses.asdict(settings)
+            population = None if others is None else learn_population(others, settings, workers)
+        with blaming(train):
+            gallery = learn_published(faces, settings, population, workers)
+    else:
+        gallery = enrol(faces, others, workers)
+    used = dataclasses.asdict(settings) if published else {}
+    inputs = [train, background]
+    save_gallery(
+        output, gallery, storage.Provenance.of("learn-warped", inputs, published=published, **used)
     )
-    save_gallery(output, gallery, provenance)

@@ -29,6 +29,11 @@ PRINTED_AT_ONCE = 1024
     help="Candidates to print for each probe.",
 )
 @click.option(
+    "--far",
+    type=click.FloatRange(1e-9, 0.5),
+    help="False-alarm rate: the share of strangers that may be accepted.  [default: 0.01]",
+)
+@click.option(
     "--every-face",
     is_flag=True,
     help="Name every face in a photograph, and not only the largest. Adds each one's box.",
@@ -41,6 +46,7 @@ def command(
     gallery_path: Path,
     probes: tuple[Path, ...],
     top: int,
+    far: float | None,
     every_face: bool,
     strict: bool,
     output_format: str,
@@ -50,7 +56,8 @@ def command(
     """Name the faces in new images.
 
     PROBES are dataset files, or anything that `crop` takes, which is then cropped as the gallery
-    was. A higher score is a better match.
+    was. A higher score is a better match. The default method accepts only a match that a stranger
+    would seldom reach; the published methods and the baselines accept the nearest person.
 
     \b
     Examples:
@@ -60,13 +67,15 @@ def command(
     from facesub import storage
     from facesub.datasets.batches import open_probes
     from facesub.recognition.gallery import Gallery
-    from facesub.recognition.matching import batch_size, check_gallery
+    from facesub.recognition.matching import at_false_alarm_rate, batch_size, check_gallery
     from facesub.recognition.scores import MAX_CANDIDATES, Scores
     from facesub.reports import matches
 
     gallery = storage.load(gallery_path, Gallery)
     with blaming(gallery_path):
         check_gallery(gallery)
+        if far is not None:
+            gallery = at_false_alarm_rate(gallery, far)
     people = set(gallery.subjects)
     batches = open_probes(probes, gallery.crop, people, every_face, batch_size(gallery.crop))
     ranks = max(top, MAX_CANDIDATES) if output else top
@@ -74,7 +83,9 @@ def command(
     if output:
         # The file comes first, so that a reader who stops early, like `head`, cannot cut it short.
         inputs = [gallery_path, *filter(storage.is_hdf5, probes)]
-        provenance = storage.Provenance.of("recognize", inputs, ranks=ranks, every_face=every_face)
+        provenance = storage.Provenance.of(
+            "recognize", inputs, ranks=ranks, far=far, every_face=every_face
+        )
         storage.save_batches(output, results, provenance)
         results = storage.load_batches(output, Scores, PRINTED_AT_ONCE)
     if output_format == "table":

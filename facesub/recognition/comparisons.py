@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from facesub.errors import DataError
+from facesub.patches.search import search
 from facesub.recognition.baselines import features
 from facesub.recognition.gallery import Gallery
+from facesub.recognition.scores import NO_MATCH
 from facesub.records import Array
 from facesub.warped.fitting import fit, normalise
 
@@ -67,7 +69,15 @@ def by_warped_subspace(gallery: Gallery, images: Array) -> Comparison:
     return Comparison(*(np.stack(field, axis=1) for field in zip(*columns, strict=True)))
 
 
+def by_patches(gallery: Gallery, images: Array) -> Comparison:
+    """How far each person stands out from the others, in standard deviations."""
+    if gallery.patches is None:
+        raise DataError("the gallery's model is missing")
+    return Comparison(np.nan_to_num(search(gallery.patches, images), nan=NO_MATCH))
+
+
 COMPARISONS: dict[str, Callable[[Gallery, Array], Comparison]] = {
+    "patches": by_patches,
     "correlation": by_correlation,
     "tan-triggs": by_correlation,
     "eigenfaces": by_eigenfaces,

@@ -8,6 +8,8 @@ import numpy as np
 from facesub.bilinear.fitted import FittedHeads
 from facesub.errors import DataError
 from facesub.faces import Crop, Dataset
+from facesub.patches.model import Model
+from facesub.patches.photographs import Photographs
 from facesub.recognition.scores import NO_MATCH
 from facesub.records import Array, Bools, Bytes, Floats, Ints, Texts
 from facesub.warped.settings import Settings
@@ -37,8 +39,7 @@ class Eigenfaces:
 class Gallery:
     """Each row is an entry, and a person has one or more.
 
-    Whatever belongs to one person is in the rows, so `records.take` removes people and
-    `records.concatenate` merges them. The fields from `threshold` on are shared by everyone.
+    The fields from `threshold` on have no rows. `keeping` makes them again when people come or go.
     """
 
     KIND: ClassVar[str] = "gallery"
@@ -63,12 +64,18 @@ class Gallery:
     warping: Settings | None = None
     precision: Annotated[Floats, "height width"] | None = None
     """Each pixel's inverse noise variance, relative to `warping.noise`, if they differ."""
+    enrolled: Photographs | None = None
+    background: Photographs | None = None
+    patches: Model | None = None
+    """The default method's model, which is learned from `enrolled` and `background` alone."""
 
     def __post_init__(self) -> None:
         if not len(self):
             raise DataError("the gallery has nobody in it")
         if self.portraits.shape[1:] != (self.crop.height, self.crop.width):
             raise DataError("the gallery's images are not of its stated crop size")
+        if self.patches is not None and len(self.patches.subspaces) != len(self):
+            raise DataError("the gallery's model is not of as many people as it names")
 
     @classmethod
     def of(cls, method: str, faces: Dataset, rows: Any, **fields: Any) -> "Gallery":
@@ -93,6 +100,14 @@ class Gallery:
         if self.bases is None:
             raise DataError("the gallery's bases are missing")
         return self.bases
+
+    def photographs(self) -> tuple[Photographs, Photographs]:
+        """`enrolled` and `background`, for the default method."""
+        if self.enrolled is None or self.background is None:
+            raise DataError("the gallery's photographs are missing")
+        if list(dict.fromkeys(self.enrolled.subjects)) != list(self.subjects):
+            raise DataError("the gallery's photographs are not of the people that it names")
+        return self.enrolled, self.background
 
 
 def is_constant(images: Array) -> Array:

@@ -6,6 +6,7 @@ import numpy as np
 
 from facesub.errors import DataError
 from facesub.faces import Crop, Dataset, Labels
+from facesub.patches.scoring import threshold
 from facesub.recognition.comparisons import COMPARISONS
 from facesub.recognition.gallery import CONSTANT_IMAGE, Gallery, is_constant
 from facesub.recognition.scores import MAX_CANDIDATES, NO_MATCH, Scores
@@ -56,6 +57,15 @@ def match(gallery: Gallery, probes: Dataset, ranks: int = MAX_CANDIDATES) -> Sco
 def check_gallery(gallery: Gallery) -> None:
     if gallery.method not in COMPARISONS:
         raise DataError(f"its method, {gallery.method}, is unknown to this version of facesub")
+
+
+def at_false_alarm_rate(gallery: Gallery, rate: float) -> Gallery:
+    """The gallery with the threshold that accepts this share of strangers."""
+    if gallery.patches is None:
+        raise DataError(f"its method, {gallery.method}, has no threshold for strangers to set")
+    if not 0 < rate < 1:
+        raise DataError(f"a false-alarm rate lies between 0 and 1, and {rate} does not")
+    return dataclasses.replace(gallery, threshold=threshold(len(gallery), rate))
 
 
 def _with_constant_images_noted(probes: Dataset) -> Labels:

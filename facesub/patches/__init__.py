@@ -1,0 +1,1 @@
+"""The default method: a person is a subspace in each patch of a contrast-normalised face."""

@@ -1,0 +1,117 @@
+"""From photographs to the default method's model."""
+
+import itertools
+
+import numpy as np
+
+from facesub.parallel import SERIAL, Workers
+from facesub.patches import features
+from facesub.patches.alignment import learn_outlines, template_of
+from facesub.patches.crowd import rendered_crowd, turned
+from facesub.patches.encoder import Encoder, framed, views_of
+from facesub.patches.features import mirrored
+from facesub.patches.lighting import describe_light, learn_weights
+from facesub.patches.model import BASIS_SCALE, PROBES_AT_ONCE, Model, Subspaces
+from facesub.patches.noise import SHRINKAGE, Scatter, learn_whitening
+from facesub.patches.photographs import Photographs
+from facesub.patches.recipe import Recipe
+from facesub.patches.subspaces import ridge_basis
+from facesub.records import Array
+
+SHARED_PHOTOGRAPHS = 400
+"""The statistics that everyone shares come from this many photographs at most."""
+VECTORS_PER_PERSON = 24
+TURNED_WEIGHT = {1: 0.9, 2: 0.5}
+"""By a level's spacing. Fine detail survives a guess at the head's shape less well."""
+COHORT_PAIRS, SMALLEST_COHORT = 150_000, 96
+"""A large gallery gets a smaller cohort, since each of its images is compared with everyone."""
+PEOPLE_PER_TASK = 16
+
+
+def learn(
+    enrolled: Photographs, background: Photographs, recipe: Recipe, workers: Workers = SERIAL
+) -> Model:
+    """The model of the `enrolled` people, in order of first appearance."""
+    real = Photographs.joined([enrolled, background]).sample(SHARED_PHOTOGRAPHS)
+    encoder = _learn_encoder(real, recipe)
+    people = enrolled.rows_by_person()
+    groups = [
+        enrolled[np.concatenate(people[start : start + PEOPLE_PER_TASK])]
+        for start in range(0, len(people), PEOPLE_PER_TASK)
+    ]
+    bases = list(itertools.chain(*workers.map(_learn_people, encoder, groups, "Learning")))
+    ranks = np.array([len(basis) for basis in bases], np.int32).reshape(len(people), -1)
+    subspaces = Subspaces(ranks, np.concatenate(bases))
+
+    images, owners, is_real = _cohort(real, max(SMALLEST_COHORT, COHORT_PAIRS // len(people)))
+    batches = np.split(images, range(PROBES_AT_ONCE, len(images), PROBES_AT_ONCE))
+    scores = workers.map(_against_everyone, (encoder, subspaces), batches, "Calibrating")
+    own = owners[:, None] == enrolled.subjects[[rows[0] for rows in people]]
+    lights = describe_light(images)
+    weights = learn_weights(lights, is_real, np.concatenate(list(scores), axis=1), own)
+    if not recipe.light_model:
+        weights[..., :-1] = 0
+    return Model(encoder, subspaces, lights, weights)
+
+
+def _learn_encoder(real: Photographs, recipe: Recipe) -> Encoder:
+    shape = real.roots.shape[1:]
+    photographs, owners = real.images, np.unique(real.subjects, return_inverse=True)[1]
+    crowd, crowd_owners = rendered_crowd(shape)
+    outlines = learn_outlines(np.concatenate([photographs, crowd[::2]]))
+    views = views_of(shape, recipe)
+    framings = framed(np.concatenate([photographs, crowd]), views, template_of(outlines))
+    whitening = [
+        learn_whitening(
+            _scatter(images[: len(real)], owners, view.level),
+            _scatter(images[len(real) :], crowd_owners, view.level),
+            SHRINKAGE if recipe.noise_model else 1,
+        )
+        for view, images in zip(views, framings, strict=True)
+    ]
+    return Encoder(recipe, shape[0], shape[1], outlines, np.array(whitening, np.float16))
+
+
+def _scatter(images: Array, owners: Array, level: features.Level) -> Scatter:
+    """A mirror image counts as another person: a face's asymmetry is signal, not noise."""
+    patches = features.cut(np.concatenate([images, mirrored(images)]), level)
+    return Scatter.of(patches, np.concatenate([owners, -1 - owners]))
+
+
+def _learn_people(encoder: Encoder, group: Photographs) -> list[Array]:
+    """Each person's basis in each view."""
+    framings = encoder.framings(group.images)
+    return [
+        _learn_basis(encoder, view, images[rows])
+        for rows in group.rows_by_person()
+        for view, images in enumerate(framings)
+    ]
+
+
+def _learn_basis(encoder: Encoder, view: int, images: Array) -> Array:
+    """Mirrored and turned copies stand in for the lights and poses that were not photographed."""
+    recipe, spacing = encoder.recipe, encoder.views[view].level.spacing
+    copies = [(images, 1.0)]
+    if recipe.mirrored and spacing == 1:
+        copies.append((mirrored(images), 1.0))
+    if recipe.turned:
+        copies.append((turned(images), TURNED_WEIGHT[spacing] / len(images) ** 0.5))
+    codes = [weight * encoder.codes(copy, view)[:, 0] for copy, weight in copies]
+    basis = ridge_basis(np.concatenate(codes, axis=1), VECTORS_PER_PERSON // len(encoder.views))
+    return np.rint(BASIS_SCALE * basis).astype(np.int8)
+
+
+def _cohort(real: Photographs, most: int) -> tuple[Array, Array, Array]:
+    """Images of many people under many lights, whose they are, and which are photographs."""
+    crowd = rendered_crowd(real.roots.shape[1:])[0][: most // 2]
+    real = real.sample(most - len(crowd))
+    images, owners = real.images, real.subjects
+    if 2 * len(real) <= min(most - len(crowd), len(crowd)):
+        images, owners = np.concatenate([images, mirrored(images)]), np.tile(owners, 2)
+    is_real = np.arange(len(images) + len(crowd)) < len(images)
+    return np.concatenate([images, crowd]), np.append(owners, [None] * len(crowd)), is_real
+
+
+def _against_everyone(shared: tuple[Encoder, Subspaces], images: Array) -> Array:
+    encoder, subspaces = shared
+    return subspaces.similarities(encoder.probe_codes(images), np.arange(len(subspaces)))
