@@ -1,3 +1,4 @@
+import dataclasses
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -56,7 +57,10 @@ def command(
     from facesub import storage
     from facesub.datasets.batches import open_photos
 
-    results = workers.map(_load, None, open_photos(sources, align, size), "Cropping")
+    batches = open_photos(sources, align, size)
+    if batches.need_no_decoding:
+        workers = dataclasses.replace(workers, jobs=1)
+    results = workers.map(_load, None, batches, "Cropping")
     provenance = storage.Provenance.of("crop", align=align, size=size)
     storage.save_batches(output, _reported(results, strict), provenance)
 

@@ -67,6 +67,16 @@ class Batches:
     def __len__(self) -> int:
         return self._count
 
+    @property
+    def need_no_decoding(self) -> bool:
+        """Raw crops, which take longer to send to a worker than to resize."""
+        return self._cutter.crop.align == "none" and all(
+            photo.pixels is not None or photo.path.endswith((".pgm", ".ppm"))
+            for part in self._parts
+            if isinstance(part, list)
+            for photo in part
+        )
+
     def __iter__(self) -> Iterator[Batch]:
         for part in self._parts:
             if isinstance(part, Path):

@@ -59,7 +59,9 @@ class Split:
     background: Array
 
 
-_PIE_FLASHES = where(subset=("1", "2", "3"), light=tuple(f"{flash:02}" for flash in range(2, 23)))
+# A spreadsheet drops the zero of a manifest's 02.
+_FLASHES = tuple(f"{flash:0{digits}}" for flash in range(2, 23) for digits in (1, 2))
+_PIE_FLASHES = where(subset=("1", "2", "3"), light=_FLASHES)
 _PIE_ROOM = where(light=("room",))
 _PIE_FRONT = {"pose": ("27",), "light": ("11",)}
 _YALE_FRONT = {"light": ("A+000E+00",)}

@@ -55,6 +55,14 @@ def test_protocols_have_the_published_counts(name, labels, counts):
     assert not set(labels.subject[sides.background]) & set(labels.subject[sides.train | sides.test])
 
 
+def test_the_original_pie_has_seven_cameras_and_may_have_lost_its_zeros():
+    flashes = enumerate(pie.FLASH_SUBSETS, 2)
+    shots = itertools.product(range(12), (5, 7, 9, 11, 27, 29, 37), flashes)
+    labels = labels_from((person, camera, *flash) for person, camera, flash in shots)
+    sides = protocols.split(labels, protocols.PROTOCOLS["pie-paper"])
+    assert (sides.train.sum(), sides.test.sum()) == (10 * 14, 10 * 133)
+
+
 def test_the_command_offers_every_protocol():
     assert set(NAMES) == set(protocols.PROTOCOLS)
 
