@@ -24,6 +24,7 @@ VENV ?= .venv
 facesub := $(VENV)/bin/facesub
 python := $(VENV)/bin/python
 installed := $(VENV)/.installed
+one_thread := OPENBLAS_NUM_THREADS=1 OPENCV_FOR_THREADS_NUM=1
 
 .PHONY: help test lint bench demo sample-data
 help:

@@ -21,7 +21,11 @@ yale: $(foreach p,yale-subset1 yale-paper,$(call scores,$p,$(methods.$p)))
 	@$(facesub) report $^
 
 # Both papers' experiments on rendered heads.
-rendered_results := $(call scores,yale-poses-rendered,$(hamm_lee))
+scripts := hamm_rendered
+rendered_results := $(scripts:%=$(out)/%.csv) $(call scores,yale-poses-rendered,$(hamm_lee))
+
+$(scripts:%=$(out)/%.csv): $(out)/%.csv: bin/%.py $(out)/settings/options.% | $(installed)
+	$(one_thread) $(python) $< $(options.$*) -o $@
 
 rendered: $(rendered_results)
 	@$(facesub) report $^

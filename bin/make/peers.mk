@@ -3,7 +3,7 @@
 MAMBA ?= micromamba
 PEERS_ENV ?= $(out)/peers-env
 
-peer := OPENBLAS_NUM_THREADS=1 $(PEERS_ENV)/bin/python -m benchmarks.peers
+peer := $(one_thread) $(PEERS_ENV)/bin/python -m benchmarks.peers
 peers_installed := $(PEERS_ENV)/.installed
 
 $(peers_installed): benchmarks/peers/environment.yml

@@ -1,6 +1,7 @@
 # What Make lacks: paths with spaces, and targets that depend on a variable or on a whole folder.
 
 MAKEFLAGS += --no-builtin-rules
+.DELETE_ON_ERROR:
 .SECONDEXPANSION:
 .PHONY: FORCE
 

@@ -10,6 +10,7 @@ from facesub.faces import Dataset
 from facesub.heads.model import HeadModel
 from facesub.recognition.evaluation import evaluate
 from facesub.recognition.gallery import Gallery
+from facesub.recognition.matching import check_gallery
 from facesub.recognition.scores import Scores
 from facesub.reports import comparison, details, galleries, hamm_lee, lee, plots, views
 from facesub.reports.page import Heading, Item, Picture, Section
@@ -44,8 +45,11 @@ def pictures_of(path: Path, people: int, probes: Path | None = None) -> list[Pic
         case Gallery.KIND:
             gallery = storage.load(path, Gallery)
             pictures = list(galleries.gallery_pictures(gallery, people))
-            with blaming(path):
-                return pictures + ([galleries.probe_picture(gallery, probes)] if probes else [])
+            if probes is not None:
+                with blaming(path):
+                    check_gallery(gallery)
+                pictures.append(galleries.probe_picture(gallery, probes))
+            return pictures
         case Scores.KIND:
             run = read_run(path)
             curves = details.curves(

@@ -8,6 +8,7 @@ import numpy as np
 from facesub import storage
 from facesub.bilinear.fitted import FittedHeads
 from facesub.bilinear.packing import unpacked
+from facesub.errors import blaming
 from facesub.faces import Dataset
 from facesub.heads import pose_of
 from facesub.recognition.gallery import Gallery, Learning
@@ -83,7 +84,8 @@ def probe_picture(gallery: Gallery, dataset: Path) -> Picture:
     """Some probes, each with its best match and, if the method predicts pixels, the prediction."""
     rows = spread(np.arange(storage.count_rows(dataset, Dataset)), COLUMNS)
     probes = concatenate([storage.load(dataset, Dataset, slice(row, row + 1)) for row in rows])
-    scores = match(gallery, probes, 1)
+    with blaming(dataset):
+        scores = match(gallery, probes, 1)
     columns = [_explained(gallery, take(probes, [i]), take(scores, [i])) for i in range(len(rows))]
     names = ["probe", "best match", "reconstruction", "residual"][: max(map(len, columns))]
     lines = [[tiles[i] if i < len(tiles) else None for tiles in columns] for i in range(len(names))]

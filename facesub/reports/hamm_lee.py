@@ -50,8 +50,9 @@ def section(study: Study) -> Section:
     )
     for name, found in study.experiments.items():
         if name.startswith("hamm-") and name != "hamm-energy":
-            title = f"Sections 2.4 and 4.3, {name.removeprefix('hamm-')}"
-            items += [experiments.as_table(one, title) for one in found]
+            topic = name.removeprefix("hamm-")
+            title, setting = f"Sections 2.4 and 4.3, {topic}", topic.split()[-1:]
+            items += [experiments.as_table(one, title, "".join(setting)) for one in found]
     return Section(TITLE, items)
 
 

@@ -1,0 +1,114 @@
+import dataclasses
+
+import numpy as np
+import pytest
+from made_faces import faces_of, saved
+from made_scores import scores_of
+from PIL import Image
+
+from facesub import storage
+from facesub.bilinear.builtin import builtin_bim
+from facesub.faces import Dataset
+from facesub.heads import FRONTAL, LANDMARKS, builtin_heads, project
+from facesub.recognition.scores import Scores
+from facesub.reports import plots, views
+from facesub.reports.contents import pictures_of
+
+
+def texts_in(picture):
+    return [text.get_text() for text in picture.figure.axes[0].texts]
+
+
+def tiles_in(picture):
+    return [np.asarray(image.get_array()) for image in picture.figure.axes[0].images]
+
+
+def names_of(path, probes=None):
+    return [picture.name for picture in pictures_of(path, 2, probes)]
+
+
+def test_a_contact_sheet_has_a_row_of_photographs_for_each_person(rig):
+    (sheet,) = pictures_of(rig, 3)
+    assert {"Images: 48. People: 4.", "person01", "person03"} <= set(texts_in(sheet))
+    assert "person04" not in texts_in(sheet)
+    assert len(tiles_in(sheet)) == 3 * views.COLUMNS
+    first = storage.load(rig, Dataset, slice(1)).images[0]
+    assert np.corrcoef(tiles_in(sheet)[0][..., 1].ravel(), first.ravel())[0, 1] > 0.99
+
+
+def test_each_gallery_shows_what_its_method_learned(chain):
+    assert names_of(chain / "warped/gallery.h5") == ["Bases", "Learning"]
+    assert names_of(chain / "eigenfaces/gallery.h5") == ["Bases", "Eigenfaces"]
+
+
+@pytest.mark.parametrize("method", ["linear", "warped"])
+def test_the_drawn_residuals_are_those_of_recognize(chain, method):
+    picture = pictures_of(chain / method / "gallery.h5", 2, chain / "test.h5")[-1]
+    drawn = [float(text) for text in texts_in(picture) if text.startswith("0.")]
+    residuals = storage.load(chain / method / "scores.h5", Scores).residuals[:, 0]
+    assert len(drawn) == views.COLUMNS
+    assert [drawn[0], drawn[-1]] == pytest.approx(residuals[[0, -1]], abs=0.002)
+
+
+def test_a_fitted_head_is_laid_over_its_photograph(run, rig, tmp_path):
+    one, gallery = tmp_path / "one.h5", tmp_path / "gallery.h5"
+    run("select", rig, "--subject", "person01", "--pose", "P00", "--light", "A+000E+00", "-o", one)
+    run("fit-single", one, "--published", "--harmonics", "-o", gallery)
+    _, fits, probes = pictures_of(gallery, 2, one)
+    assert {"photograph", "fit over it", "shape"} <= set(texts_in(fits))
+    assert "reconstruction" in texts_in(probes)
+
+
+def test_landmarks_are_drawn_where_the_head_projects():
+    shape = builtin_heads().shape.mean
+    image = views.meshed(np.zeros((96, 84, 3), np.float32), shape, FRONTAL)
+    x, y = project(shape[LANDMARKS["nose_tip"]], FRONTAL, image.shape[1::-1])[:2].round()
+    assert image[int(y), int(x), 1] == 1
+    assert (image == 0).mean() > 0.5
+
+
+def test_models_show_their_modes(tmp_path):
+    (heads,) = pictures_of(saved(tmp_path / "heads.h5", builtin_heads()), 8)
+    assert {"shape +3 sd", "texture -3 sd", "mode 10"} <= set(texts_in(heads))
+    (bim,) = pictures_of(saved(tmp_path / "bim.h5", builtin_bim()), 8)
+    assert {"mean", "mode 4", "basis 9"} <= set(texts_in(bim))
+
+
+def test_scores_show_each_curve_that_their_labels_allow(chain, tmp_path):
+    curves = ["Scores", "Error by subset", "CMC", "DET", "Lights linear"]
+    assert names_of(chain / "linear/scores.h5") == curves
+    unlabelled = saved(tmp_path / "a.h5", scores_of([[0.9, 0.1]], ["a", "b"], [""]))
+    assert names_of(unlabelled) == ["Scores"]
+
+
+def test_the_light_map_puts_errors_on_the_side_that_the_light_comes_from():
+    left, up = [-1, 0, 1], [0, 1, 1]
+    figure = plots.light_map("m", np.array([left, left, up]), np.array([True, False, False]))
+    (dots,) = figure.axes[0].collections
+    assert dots.get_offsets().tolist() == [[-45, 0], [0, 45]]
+    assert dots.get_array().tolist() == [50, 0]
+
+
+def test_any_label_is_drawn_quietly_and_the_bytes_repeat(run, tmp_path):
+    faces = faces_of([r"$\frac$", "王小明", "\x1b[31m", "x" * 300] * 2)
+    problems = np.array(["no face", *[""] * 7], object)
+    faces = dataclasses.replace(faces, labels=dataclasses.replace(faces.labels, problem=problems))
+    path = saved(tmp_path / "faces.h5", faces)
+    for name in "ab":
+        assert run("show", path, "-o", tmp_path / f"{name}.png").output == ""
+    assert (tmp_path / "a.png").read_bytes() == (tmp_path / "b.png").read_bytes()
+    assert max(Image.open(tmp_path / "a.png").size) < 1000
+
+
+def test_bad_input_is_named_and_the_earlier_picture_stays(run, rig, chain, tmp_path):
+    picture = tmp_path / "a.png"
+    picture.write_text("earlier")
+    small = saved(tmp_path / "small.h5", faces_of(["a"]))
+    for arguments, message in [
+        ([picture], "a.png: not an HDF5 file"),
+        ([rig, "--probes", rig], "faces.h5: is a dataset file, but a gallery file is needed"),
+        ([chain / "linear/gallery.h5", "--probes", small], "small.h5: the probes are not of the"),
+    ]:
+        assert message in run("show", *arguments, "-o", picture, status=1).stderr
+    assert picture.read_text() == "earlier"
+    assert ".png" in run("show", rig, "-o", tmp_path / "a.gif", status=2).stderr
