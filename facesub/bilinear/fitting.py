@@ -2,40 +2,33 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from facesub.bilinear.levels import Level
-from facesub.bilinear.objective import POSE_SPREAD, Objective, Photograph, split
+from facesub.bilinear.objective import POSE_SPREAD, Evaluation, Objective, split
 from facesub.bilinear.optimisers import Optimiser, levenberg_marquardt
+from facesub.bilinear.visibility import objective_at
 from facesub.errors import DataError
-from facesub.heads import Surface, pose_of, project
-from facesub.heads.template import ACROSS, HEIGHT
+from facesub.heads import COLUMNS, POINTS, ROWS, pose_of
 from facesub.records import Array
 
-OVAL_MM = (58, 70)
-"""Half the width and height of the face. Points beyond count less: they may show hair."""
-OUTLIER = 2
-"""A residual of this many times the upper quartile halves a point's weight."""
-ROBUST_STRIDE = 2
-"""On coarser levels a large residual means misalignment, and must keep its pull."""
 START_YAWS = (0, -25, 25)
 FIRST_MODES = 10
 """Shape and texture modes that are free while the starting poses compete."""
 FULL_DETAIL_PIXELS = 56
 """A narrower crop has no use for every point of the template."""
-MIN_SHARE_SEEN = 0.2
-MAX_DISTANCE = 0.25
+MIN_LIKENESS = 0.45
 MAX_DEVIATIONS = 5
+"""Of any pose parameter from its prior."""
+FEATURE_POINTS = (1.5, 6)
+"""The blurs between which lie a face's features, and neither its pores nor its broad shading."""
 
 
 @dataclass(frozen=True)
 class Fit:
     pose: Array
     """gamma, (6,), as `facesub.heads.camera` defines it."""
-    shape_coefficients: Array
-    """alpha of Eq. 8, in standard deviations."""
-    texture_coefficients: Array
-    """beta, likewise."""
     shape: Array
     """(points, 3) millimetres."""
     texture: Array
@@ -46,8 +39,8 @@ class Fit:
     """(bases,): the photograph is about `texture * (light @ bases)`."""
     visible: Array
     """(points,) mask of the points that the photograph shows."""
-    distance: float
-    """Eq. 9 squared, relative to the samples' squared norm."""
+    likeness: float
+    """The correlation between the features of the photograph and of the fitted head."""
 
 
 def fit_head(image: Array, levels: list[Level], optimiser: Optimiser = levenberg_marquardt) -> Fit:
@@ -65,21 +58,18 @@ def fit_head(image: Array, levels: list[Level], optimiser: Optimiser = levenberg
 
     objective = objective_at(image, whole, whole, parameters, modes)
     final = objective.evaluate(parameters)
-    if not (final.distance < MAX_DISTANCE and np.abs(parameters[:6]).max() < MAX_DEVIATIONS):
+    likeness = _likeness(objective, final)
+    if not (likeness > MIN_LIKENESS and np.abs(parameters[:6]).max() < MAX_DEVIATIONS):
         raise DataError("the fit diverged: no head explains this image; is it a face crop?")
     pose, alpha, beta = split(parameters, modes)
-    positions = project(final.shape.T, pose, objective.photograph.size)[:, :2].T
-    brightness = np.linalg.norm(objective.photograph.sample(positions)[0] * objective.weights)
     return Fit(
         pose=pose,
-        shape_coefficients=alpha,
-        texture_coefficients=beta,
         shape=whole.shape(alpha),
         texture=whole.texture(beta),
         bases=whole.bases.at(alpha),
-        light=brightness * final.light,
-        visible=np.isin(np.arange(whole.textures.shape[1]), objective.points),
-        distance=final.distance,
+        light=final.brightness * final.light,
+        visible=np.isin(np.arange(POINTS), objective.points),
+        likeness=likeness,
     )
 
 
@@ -102,23 +92,16 @@ def starting_point(image: Array, levels: list[Level]) -> Array:
     return parameters
 
 
-def objective_at(
-    image: Array, whole: Level, level: Level, parameters: Array, shape_modes: int
-) -> Objective:
-    """The cost over those points of `level` that are in view with these parameters."""
-    pose, alpha, _ = split(parameters, shape_modes)
-    shape, photograph = whole.shape(alpha), Photograph.at(image, level.stride)
-    positions = project(shape, pose, photograph.size)[:, :2]
-    inside = ((positions >= 0) & (positions <= np.subtract(photograph.size, 1))).all(axis=1)
-    seen = level.thinned(inside & Surface(shape).visible(pose))
-    if seen.mean() < MIN_SHARE_SEEN:
-        raise DataError("the fit diverged: the head left the image; is it a face crop?")
-    points = np.flatnonzero(seen)
-    rim = np.hypot(ACROSS / OVAL_MM[0], HEIGHT[:, None] / OVAL_MM[1]).ravel()
-    weights = level.thinned(1 / np.sqrt(1 + rim**8))[points].astype(np.float32)
-    plain = Objective(level, photograph, points, weights, shape_modes)
-    if level.stride > ROBUST_STRIDE:
-        return plain
-    errors = plain.evaluate(parameters).residual / weights
-    scale = OUTLIER * np.quantile(np.abs(errors), 0.75) + 1e-9
-    return Objective(level, photograph, points, weights / np.hypot(1, errors / scale), shape_modes)
+def _likeness(objective: Objective, at: Evaluation) -> float:
+    """Eq. 9 cannot tell a face from a blank wall, which some light explains nearly as well."""
+    planes = np.zeros((POINTS, 3), np.float32)
+    seen = at.samples[0]
+    planes[objective.points] = np.column_stack([seen, seen - at.residual, objective.weights])
+    fine, coarse = (
+        cv2.GaussianBlur(planes.reshape(ROWS, COLUMNS, 3), (0, 0), blur).reshape(-1, 3)[
+            objective.points
+        ]
+        for blur in FEATURE_POINTS
+    )
+    real, fitted = (fine[:, :2] - coarse[:, :2] * fine[:, 2:] / coarse[:, 2:]).T
+    return float(real @ fitted / (np.linalg.norm(real) * np.linalg.norm(fitted) + 1e-12))

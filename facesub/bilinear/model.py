@@ -11,7 +11,7 @@ from facesub.errors import DataError
 from facesub.records import Array, Bools, Floats
 
 MODES, BASES = 20, 30
-SLACK_MM = 0.6
+SLACK_MM = 0.4
 """In Eq. 6, a way of varying that moves the face by this much, RMS, is trusted by half."""
 
 

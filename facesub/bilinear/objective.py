@@ -9,14 +9,15 @@ from facesub.bilinear.levels import Level
 from facesub.heads import FRAME_MM, camera_matrix
 from facesub.records import Array
 
-POSE_SPREAD = np.array([25, 8, 8, 10, 10, 0.1])
+POSE_SPREAD = np.array([25, 6, 8, 10, 10, 0.1])
 """The prior's standard deviation of each of the six pose numbers."""
-EVIDENCE = 300
+EVIDENCE = 200
 """How many independent samples a photograph is worth beside the priors."""
 STEP_MM = 1.4
 """The template's spacing over most of the face."""
-LIGHT_RIDGE = 1.5e-3
-"""A share of the bases' energy. With free coefficients, faint bases would paint in the features."""
+LIGHT_RIDGE = 4e-4
+"""A share of the bases' energy, at the finest level. It grows on the coarser ones, where faint
+bases with free coefficients would paint in the features that should pull the head into place."""
 NOISE_FLOOR = 1e-4
 """A relative squared distance below this is no better a fit."""
 
@@ -56,6 +57,8 @@ class Evaluation:
     """Eq. 9 squared, over the squared norm of the samples."""
     light: Array
     """The coefficients of the bases that come nearest to the samples."""
+    brightness: float
+    """The norm of the weighted samples, by which `samples`, `light` and `residual` are divided."""
     residual: Array
     shape: Array
     samples: Array
@@ -86,17 +89,20 @@ class Objective:
         samples = self.photograph.sample(camera[:, :3] @ shape + camera[:, 3:])
         # Sliding onto darker pixels must not lower the cost.
         samples = samples * self.weights
-        samples /= np.linalg.norm(samples[0]) + 1e-12
+        brightness = float(np.linalg.norm(samples[0])) + 1e-12
+        samples /= brightness
         texture = self.level.texture(beta)[self.points]
         bases = self.level.bases.at(alpha).take(self.points, axis=1) * self.weights
         textured = bases * texture
-        light = np.linalg.solve(_gram(textured), textured @ samples[0]).astype(np.float32)
+        light = np.linalg.solve(_gram(textured, self.level.stride), textured @ samples[0]).astype(
+            np.float32
+        )
         residual = samples[0] - light @ textured
         # At the ridge's solution, this product is the squared residual plus the ridge's penalty.
         distance = float(residual.astype(np.float64) @ samples[0])
         cost = (EVIDENCE * np.log(distance + NOISE_FLOOR) + parameters @ parameters) / 2
         return Evaluation(
-            parameters, cost, distance, light, residual, shape, samples, texture, bases
+            parameters, cost, distance, light, brightness, residual, shape, samples, texture, bases
         )
 
     def linearise(self, at: Evaluation) -> tuple[Array, Array]:
@@ -120,7 +126,9 @@ class Objective:
 
         textured = at.bases * at.texture
         coupling = (textured @ jacobian.T).astype(np.float64)
-        hessian = jacobian @ jacobian.T - coupling.T @ np.linalg.solve(_gram(textured), coupling)
+        hessian = jacobian @ jacobian.T - coupling.T @ np.linalg.solve(
+            _gram(textured, self.level.stride), coupling
+        )
         weight = EVIDENCE / (at.distance + NOISE_FLOOR)
         gradient = weight * (jacobian @ at.residual) + at.parameters
         return gradient, weight * hessian + np.eye(len(hessian))
@@ -132,9 +140,9 @@ def split(parameters: Array, shape_modes: int) -> tuple[Array, Array, Array]:
     return pose * POSE_SPREAD, alpha, beta
 
 
-def _gram(textured: Array) -> Array:
+def _gram(textured: Array, stride: int) -> Array:
     gram = (textured @ textured.T).astype(np.float64)
-    return gram + (LIGHT_RIDGE * gram.trace() + 1e-20) * np.eye(len(gram))
+    return gram + (LIGHT_RIDGE * stride**2 * gram.trace() + 1e-20) * np.eye(len(gram))
 
 
 def _camera_slopes(pose: Array, size: tuple[int, int], step: float = 1e-5) -> Array:

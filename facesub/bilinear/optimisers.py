@@ -9,7 +9,7 @@ from facesub.records import Array
 
 Optimiser = Callable[[Objective, Array], Evaluation]
 
-TOLERANCE = 0.3
+TOLERANCE = 0.15
 """A gain in log posterior below this is not worth another step."""
 MAX_STEPS = 15
 SIMPLEX_SIDE = 0.5
