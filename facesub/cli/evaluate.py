@@ -39,7 +39,7 @@ Patterns = tuple[str, ...]
 )
 @click.option(
     "--far",
-    type=click.FloatRange(0, 1, max_open=True),
+    type=options.Number(0, 1, max_open=True),
     default=0.01,
     show_default=True,
     help="False-accept rate at which true accepts and open-set identification are read.",

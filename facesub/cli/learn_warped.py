@@ -27,10 +27,10 @@ def _setting(field: str, *flags: str, kind: click.ParamType, help: str) -> Calla
 )
 @click.option("--published", is_flag=True, help="Use Hamm and Lee's model as printed.")
 @_setting("bases", "-d", "--bases", kind=click.IntRange(1, 100), help="Basis images a person.")
-@_setting("noise", "--noise", kind=click.FloatRange(1e-3, 10), help="Noise, over an image's RMS.")
-@_setting("warp_prior", "--lambda", kind=click.FloatRange(0, 1e6), help="Prior against warping.")
-@_setting("basis_prior", "--eta", kind=click.FloatRange(0, 1e3), help="Prior for smooth bases.")
-@_setting("radius", "--radius", kind=click.FloatRange(0.1, 100), help="Its RBF radius, in pixels.")
+@_setting("noise", "--noise", kind=options.Number(1e-3, 10), help="Noise, over an image's RMS.")
+@_setting("warp_prior", "--lambda", kind=options.Number(0, 1e6), help="Prior against warping.")
+@_setting("basis_prior", "--eta", kind=options.Number(0, 1e3), help="Prior for smooth bases.")
+@_setting("radius", "--radius", kind=options.Number(0.1, 100), help="Its RBF radius, in pixels.")
 @_setting(
     "levels", "--levels", kind=click.IntRange(1, 8), help="Pyramid depth.  [default: by size]"
 )

@@ -1,6 +1,7 @@
 """Options that mean the same in every command."""
 
 import functools
+import math
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -21,6 +22,8 @@ class Output(click.Path):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Path:
         import tempfile
 
+        if value == "-":
+            self.fail("this output is a file, and cannot go to standard output", param)
         path = Path(value)
         try:
             if path.exists() and not path.is_file():
@@ -29,6 +32,15 @@ class Output(click.Path):
         except OSError as error:
             raise click.ClickException(f"{path}: cannot be written: {error.strerror}") from error
         return path
+
+
+class Number(click.FloatRange):
+    """A range that also refuses `nan`, which is neither below nor above it."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if math.isnan(number := super().convert(value, param, ctx)):
+            self.fail(f"{value!r} is not a number", param)
+        return number
 
 
 class Size(click.ParamType):

@@ -30,7 +30,7 @@ PRINTED_AT_ONCE = 1024
 )
 @click.option(
     "--far",
-    type=click.FloatRange(1e-9, 0.5),
+    type=options.Number(1e-9, 0.5),
     help="False-alarm rate: the share of strangers that may be accepted.  [default: 0.01]",
 )
 @click.option(

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 import click
 
 from facesub.cli import options
-from facesub.cli.render import Angles, Share
+from facesub.cli.render import Angles
 from facesub.errors import DataError, blaming
 
 if TYPE_CHECKING:
@@ -39,7 +39,12 @@ MAX_PIXELS = 50_000_000
     multiple=True,
     help="Degrees to the right and down. Each one adds a row.  [default: as enrolled]",
 )
-@click.option("--ambient", type=Share(), default=0.1, help="Light from all sides, beside --light.")
+@click.option(
+    "--ambient",
+    type=options.Number(0, 1),
+    default=0.1,
+    help="Light from all sides, beside --light.",
+)
 @click.option("--size", type=options.Size(), default="252x288", help="Of each face.")
 @options.output("The picture to write, such as relit.png.")
 def command(

@@ -30,17 +30,6 @@ class Angles(click.ParamType):
         return angles
 
 
-class Share(click.FloatRange):
-    def __init__(self) -> None:
-        super().__init__(0, 1)
-
-    def convert(self, value: Any, param: Any, ctx: Any) -> float:
-        share = super().convert(value, param, ctx)
-        if not 0 <= share <= 1:
-            self.fail(f"{value!r} is not a number", param)
-        return share
-
-
 @click.command("render", context_settings={"show_default": True})
 @click.option("--heads", type=options.INPUT, help="A model from build-heads.  [default: built in]")
 @click.option("--people", type=click.IntRange(1, 10**7), default=10, help="How many to draw.")
@@ -95,10 +84,15 @@ class Share(click.FloatRange):
 @click.option("--cast-shadows/--no-cast-shadows", default=True, help="Attached ones always show.")
 @click.option(
     "--ambient",
-    type=Share(),
+    type=options.Number(0, 1),
     help="Light from all sides, beside a lamp of 1.  [default: a dark room; photographs 0.3]",
 )
-@click.option("--noise", type=Share(), default=0.0, help="Sensor noise (sigma), where white is 1.")
+@click.option(
+    "--noise",
+    type=options.Number(0, 1),
+    default=0.0,
+    help="Sensor noise (sigma), where white is 1.",
+)
 @click.option(
     "--size", type=options.Size(), help="Of each image.  [default: 84x96; photographs 240x300]"
 )
