@@ -24,7 +24,7 @@ from facesub.warped.settings import Settings
 SIZE = (40, 40)
 FRONTAL_IMAGES, TRAINING_IMAGES, PROBES = 60, 14, 50
 DIMENSIONS = range(1, 11)
-SWEEPS = {
+SWEEPS: dict[str, tuple[str, tuple]] = {
     "lambda": ("warp_prior", (0, 1, 5, 25, 125, 625)),
     "eta": ("basis_prior", (0, 0.01, 0.05, 0.2, 1, 5)),
     "radius": ("radius", (0.5, 1, 2, 3, 5)),

@@ -92,7 +92,7 @@ def along_motions(images: Array, residuals: Array) -> Array:
 @functools.lru_cache(maxsize=16)
 def _differences(side: int) -> Array:
     """`np.gradient` across the frame as a matrix, which is quicker on small images."""
-    return np.gradient(np.eye(side, dtype=np.float32), 2 / side, axis=0)
+    return np.asarray(np.gradient(np.eye(side), 2 / side, axis=0), np.float32)
 
 
 def _displacement_form() -> Array:

@@ -109,8 +109,8 @@ def solve_basis(
     return prior.to_images((first + correction).reshape(guess.shape))
 
 
-def orthonormalise(basis: Array, lights: Array) -> tuple[Array, Array]:
-    """Gram-Schmidt on a (d, h, w) basis, with the (n, d) lights that keep B s as it was."""
+def orthonormalise(basis: Array) -> Array:
+    """Gram-Schmidt on a (d, h, w) basis. Its span stays, so Eq. 7 finds the lights again."""
     q, r = np.linalg.qr(basis.reshape(len(basis), -1).T)
     signs = np.where(np.diag(r) < 0, -1, 1).astype(q.dtype)
-    return (q * signs).T.reshape(basis.shape), lights @ r.T * signs
+    return (q * signs).T.reshape(basis.shape)

@@ -61,13 +61,13 @@ def learn(images: Array, settings: Settings, population: Population | None = Non
     for _ in range(settings.max_rounds):
         new_basis, refitted = problem.round(basis, fitted, drift)
         cost = problem.cost(new_basis, refitted)
-        gain = 1 - cost / costs[-1]
+        gain = costs[-1] - cost
         overshot = gain <= 0 and drift.any()
         drift = MOMENTUM * (refitted.warps - fitted.warps) * (gain > 0)
         if gain > 0:
             basis, fitted = new_basis, refitted
             costs.append(cost)
-        if gain < settings.tolerance and not overshot:
+        if gain <= settings.tolerance * cost and not overshot:
             stop_reason = "converged"
             break
     variances = np.square(images - fitted.predictions).mean(axis=0)
@@ -127,5 +127,5 @@ class _Problem:
             guess=basis,
             tolerance=BASIS_TOLERANCE,
         )
-        basis, _ = orthonormalise(basis, fitted.lights)
+        basis = orthonormalise(basis)
         return basis, fit_lights(images, basis, fitted.warps, self.precision)
