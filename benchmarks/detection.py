@@ -94,22 +94,23 @@ def compare(scenes: Iterable[tuple[str, str, Picture, Array]]) -> None:
         print(f"| {work} | {value:.1f} | {peer[work]:.1f} | {value / peer[work]:.2f} |")
 
 
-def yale_scenes(folders: Iterable[Path], every: int) -> Iterator[tuple[str, str, Picture, Array]]:
+def yale_scenes(yale: Path) -> Iterator[tuple[str, str, Picture, Array]]:
+    """Without the people on whom the detector was tuned."""
     random = np.random.default_rng(0)
-    photos = [photo for folder in folders for photo in Finder().photos(folder)]
-    for photo in photos[::every]:
-        yield photo.subject, photo.subset, *padded(decode(Path(photo.path).read_bytes()), random)
+    for photo in Finder().photos(yale):
+        if photo.subject < "yaleB21":
+            face = decode(Path(photo.path).read_bytes())
+            yield photo.subject, photo.subset, *padded(face, random)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, help="a folder with CroppedYale")
-    parser.add_argument("--every", type=int, default=3, help="take every n-th image")
-    arguments = parser.parse_args()
-    if arguments.data is None:
+    data = parser.parse_args().data
+    if data is None:
         print("Detection rates need --data.")
     else:
-        compare(yale_scenes([arguments.data / "CroppedYale"], arguments.every))
+        compare(yale_scenes(data / "CroppedYale"))
 
 
 if __name__ == "__main__":

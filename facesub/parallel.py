@@ -129,7 +129,7 @@ def _on_processes(work: Callable, items: Iterator[Any], jobs: int) -> Iterator[A
                 process.start()
             processes.append(process)
             idle.put(ours)
-        for future in in_order(functools.partial(couriers.submit, deliver), items, jobs):
+        for future in in_order(lambda item: couriers.submit(deliver, item), items, jobs):
             yield future.result()
     finally:
         for process in processes:

@@ -63,6 +63,13 @@ def test_everyone_is_named_and_names_stay_text(run, gallery):
     assert "[red]<b>" in run("recognize", gallery, new[3], "--top", 2).stdout
 
 
+def test_info_lists_a_gallerys_people(run, faces, gallery):
+    lines = run("info", faces, gallery, "--format", "json", "--jobs", 2).stdout.splitlines()
+    dataset, enrolled = map(json.loads, lines)
+    assert dataset["people"] == dict.fromkeys(NAMES.values(), 5)
+    assert (enrolled["kind"], set(enrolled["people"])) == ("gallery", set(NAMES.values()))
+
+
 def test_one_photograph_a_person_is_enough(run, tmp_path):
     firsts = [photos.SAMPLES / "enrol" / f"person0{person}" / "000.jpg" for person in (1, 2)]
     run("crop", *firsts, "-o", tmp_path / "faces.h5")

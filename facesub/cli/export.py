@@ -48,6 +48,7 @@ def command(
     """
     from facesub import storage
 
+    output = None if output == Path("-") else output
     kind = storage.kind_of(file)
     if kind == "scores":
         _export_scores(file, output)
@@ -107,7 +108,7 @@ def _export_scores(file: Path, output: Path | None) -> None:
         table.write(sys.stdout, "csv")
         return
     with (
-        storage.replacing(options.Output()(output)) as draft,
+        storage.replacing(options.Output().convert(output, None, None)) as draft,
         draft.open("w", encoding="utf-8", newline="") as stream,
     ):
         table.write(stream, "csv")

@@ -1,14 +1,19 @@
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from facesub.cli import options
 
+if TYPE_CHECKING:
+    from facesub.parallel import Workers
+
 
 @click.command("info")
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=options.INPUT)
 @options.output_format("table", "json")
-def command(files: tuple[Path, ...], output_format: str) -> None:
+@options.jobs
+def command(files: tuple[Path, ...], output_format: str, workers: "Workers") -> None:
     """Check a file, and say what it holds and how it was made.
 
     JSON has one object a line for each file, and lists every label with its count.
@@ -20,11 +25,17 @@ def command(files: tuple[Path, ...], output_format: str) -> None:
     """
     import json
 
-    from facesub.reports.summary import summary_of, summary_text
+    from facesub.reports.summary import summary_text
 
-    for index, path in enumerate(files):
-        summary = summary_of(path)
+    summaries = list(workers.map(_summary, None, files, "Checking"))
+    for index, summary in enumerate(summaries):
         if output_format == "json":
             click.echo(json.dumps(summary))
         else:
             click.echo("\n" * bool(index) + summary_text(summary))
+
+
+def _summary(_: None, path: Path) -> dict[str, Any]:
+    from facesub.reports.summary import summary_of
+
+    return summary_of(path)

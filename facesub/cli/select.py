@@ -1,11 +1,15 @@
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from facesub.cli import options
 from facesub.cli.output import note
 from facesub.errors import DataError, blaming
+
+if TYPE_CHECKING:
+    from facesub.parallel import Workers
 
 
 def _label_option(name: str) -> Callable:
@@ -19,7 +23,8 @@ def _label_option(name: str) -> Callable:
 @_label_option("light")
 @_label_option("subset")
 @options.output("The dataset to write.")
-def command(dataset: Path, output: Path, **wanted: tuple[str, ...]) -> None:
+@options.jobs
+def command(dataset: Path, output: Path, workers: "Workers", **wanted: tuple[str, ...]) -> None:
     """Keep some of a dataset's images, by their labels.
 
     An image is kept if it fits every option given. An option may be repeated, and takes labels,
@@ -40,5 +45,6 @@ def command(dataset: Path, output: Path, **wanted: tuple[str, ...]) -> None:
             raise DataError("no image fits all of the options")
     del wanted["subject"]  # Provenance names nobody.
     provenance = storage.Provenance.of("select", [dataset], **wanted)
-    storage.save_batches(output, chosen_rows(dataset, rows), provenance)
+    batches = workers.watch(chosen_rows(dataset, rows), "Selecting", None)
+    storage.save_batches(output, batches, provenance)
     note(f"Kept {rows.sum()} of {len(rows)} images.")

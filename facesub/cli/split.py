@@ -10,6 +10,7 @@ from facesub.errors import DataError, blaming
 
 if TYPE_CHECKING:
     from facesub.datasets.protocols import Protocol
+    from facesub.parallel import Workers
 
 NAMES = (
     *(
@@ -51,6 +52,7 @@ NAMES = (
 @click.option("--train", type=options.Output(), required=True, help="The images to enrol.")
 @click.option("--test", type=options.Output(), required=True, help="The probes.")
 @click.option("--background", type=options.Output(), help="The other people that may be read.")
+@options.jobs
 def command(
     dataset: Path,
     name: str,
@@ -61,6 +63,7 @@ def command(
     train: Path,
     test: Path,
     background: Path | None,
+    workers: "Workers",
 ) -> None:
     """Split a dataset into images to enrol and probes.
 
@@ -104,10 +107,11 @@ def command(
     moves = protocols.rough_moves(len(originals), seed) if protocol.rough else None
     masks = zip(outputs, (sides.train, probes, sides.background), strict=False)
     settings = {"protocol": name, "seed": seed, "fold": fold, "light": enrol_light, "draw": draw}
-    storage.save_together(
-        {path: stored.chosen_rows(dataset, mask, moves) for path, mask in masks},
-        storage.Provenance.of("split", [dataset], **settings),
-    )
+    files = {
+        path: workers.watch(stored.chosen_rows(dataset, mask, moves), "Splitting", None)
+        for path, mask in masks
+    }
+    storage.save_together(files, storage.Provenance.of("split", [dataset], **settings))
     note(f"People: {len(people)}. Images to enrol: {sides.train.sum()}. Probes: {probes.sum()}.")
 
 
@@ -124,6 +128,6 @@ def _adjusted(
             raise click.UsageError("--draw: this protocol enrols fixed images")
         protocol = dataclasses.replace(protocol, drawn=draw)
     if light is not None:
-        enrol = (protocol.enrol or {}) | {"light": (light,)}
+        enrol = {**(protocol.enrol or {}), "light": (light,)}
         protocol = dataclasses.replace(protocol, enrol=enrol)
     return protocol

@@ -5,7 +5,7 @@ database, or on rendered heads that carry its labels.
 """
 
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import cv2
@@ -39,7 +39,7 @@ class Protocol:
     """The images that take part at all."""
     people: int | None
     """How many people take part, from the first; None for all."""
-    enrol: dict[str, tuple[str, ...]] | None = None
+    enrol: Mapping[str, tuple[str, ...]] | None = None
     """The labels of the enrolled images; None for a random draw."""
     drawn: int = 2
     """Images drawn at random from each pose of each person."""
@@ -129,7 +129,7 @@ def split(labels: Labels, protocol: Protocol, seed: int = 0, fold: int = 1) -> S
 def _drawn(labels: Labels, rows: Array, count: int, seed: int) -> Array:
     """Each person and pose has its own random stream, so a draw does not depend on the others."""
     groups: dict[str, list[int]] = {}
-    for row in np.flatnonzero(rows):
+    for row in np.flatnonzero(rows).tolist():
         groups.setdefault(f"{labels.subject[row]}\n{labels.pose[row]}", []).append(row)
     chosen = np.zeros_like(rows)
     for name, members in groups.items():

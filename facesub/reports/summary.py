@@ -16,7 +16,7 @@ from facesub.recognition.gallery import Gallery
 from facesub.recognition.scores import Scores
 from facesub.reports.text import printable
 
-KINDS = {kind.KIND: kind for kind in (Dataset, HeadModel, Bim, Gallery, Scores)}
+KINDS: dict[str, Any] = {kind.KIND: kind for kind in (Dataset, HeadModel, Bim, Gallery, Scores)}
 EXAMPLES = 6
 
 
@@ -77,6 +77,8 @@ def _facts(summary: dict[str, Any]) -> Iterator[tuple[str, object]]:
             yield from (("input", f"sha256:{digest}") for digest in value["inputs"])
         elif name == "problems":
             yield from (("skipped", f"{count}: {why}") for why, count in value.items())
+        elif name.startswith("patches/"):
+            continue
         elif not isinstance(value, dict):
             yield name, f"{value:.6g}" if isinstance(value, float) else value
         elif value:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import h5py
 import numpy as np
@@ -168,7 +168,7 @@ def member(group: h5py.Group, name: str, expected: type) -> Any:
 
 
 def _read(group: h5py.Group, record_type: type[Record], rows: slice) -> Record:
-    values: dict[str, Any] = {field.name: None for field in schema(record_type)}
+    values: dict[str, Any] = {field.name: None for field in schema(cast(type, record_type))}
     for field in _stored_fields(group, record_type):
         if field.is_record:
             values[field.name] = _read(group[field.name], field.type, rows)

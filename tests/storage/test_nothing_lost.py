@@ -64,7 +64,8 @@ def workers_once_writing(process, output):
     ids=["ctrl-c", "terminated", "dead worker", "killed"],
 )
 def test_a_stopped_command_leaves_the_old_output_and_no_process(output, stop, message):
-    process = start_crop(output)
+    # A shell makes its background jobs, and so their children, ignore Ctrl-C.
+    process = start_crop(output, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     workers = workers_once_writing(process, output)
     assert len(workers) == 2
     stop(process, workers)
