@@ -15,6 +15,8 @@ from facesub.records import Array, Floats, Halves
 from facesub.registration.gauss_newton import Template
 from facesub.registration.warps import Shape
 
+COARSE_SHARE = 1 / 3
+
 
 @dataclass(frozen=True)
 class View:
@@ -82,3 +84,15 @@ class Encoder:
         """Each view's codes of (n, h, w) crops, at every shift."""
         reach = features.REACH * self.recipe.shifts
         return [self.codes(own, view, reach) for view, own in enumerate(self.framings(images))]
+
+    @property
+    def finest(self) -> list[int]:
+        """The views of the finest level, one for each framing."""
+        return [index for index, view in enumerate(self.views) if view.level == self.views[0].level]
+
+    def combined(self, by_view: Array) -> Array:
+        """(n, people) from (views, n, people). Each pair takes the framing that suits it better."""
+        best = by_view[self.finest].max(axis=0)
+        if len(self.finest) == len(self.views):
+            return best
+        return best + COARSE_SHARE * (by_view[-1] - best)

@@ -15,6 +15,7 @@ from facesub.patches.model import BASIS_SCALE, PROBES_AT_ONCE, Model, Subspaces
 from facesub.patches.noise import SHRINKAGE, Scatter, learn_whitening
 from facesub.patches.photographs import Photographs
 from facesub.patches.recipe import Recipe
+from facesub.patches.scoring import Tail
 from facesub.patches.subspaces import ridge_basis
 from facesub.records import Array
 
@@ -23,7 +24,7 @@ SHARED_PHOTOGRAPHS = 400
 VECTORS_PER_PERSON = 24
 TURNED_WEIGHT = {1: 0.9, 2: 0.5}
 """By a level's spacing. Fine detail survives a guess at the head's shape less well."""
-COHORT_PAIRS, SMALLEST_COHORT = 150_000, 96
+COHORT_PAIRS, SMALLEST_COHORT = 150_000, 192
 """A large gallery gets a smaller cohort, since each of its images is compared with everyone."""
 PEOPLE_PER_TASK = 16
 
@@ -48,10 +49,11 @@ def learn(
     scores = workers.map(_against_everyone, (encoder, subspaces), batches, "Calibrating")
     own = owners[:, None] == enrolled.subjects[[rows[0] for rows in people]]
     lights = describe_light(images)
-    weights = learn_weights(lights, is_real, np.concatenate(list(scores), axis=1), own)
+    weights, excess = learn_weights(lights, is_real, np.concatenate(list(scores), axis=1), own)
     if not recipe.light_model:
         weights[..., :-1] = 0
-    return Model(encoder, subspaces, lights, weights)
+    tail = Tail.of(encoder.combined(excess)[is_real], own[is_real], encoder.views[0].level.spacing)
+    return Model(encoder, subspaces, lights, weights, tail)
 
 
 def _learn_encoder(real: Photographs, recipe: Recipe) -> Encoder:
@@ -103,7 +105,7 @@ def _learn_basis(encoder: Encoder, view: int, images: Array) -> Array:
 
 def _cohort(real: Photographs, most: int) -> tuple[Array, Array, Array]:
     """Images of many people under many lights, whose they are, and which are photographs."""
-    crowd = rendered_crowd(real.roots.shape[1:])[0][: most // 2]
+    crowd = rendered_crowd(real.roots.shape[1:])[0][: most // 3]
     real = real.sample(most - len(crowd))
     images, owners = real.images, real.subjects
     if 2 * len(real) <= min(most - len(crowd), len(crowd)):

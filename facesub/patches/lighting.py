@@ -28,11 +28,12 @@ def likeness(lights: Array, cohort: Array) -> Array:
     return np.pad(kernel, [(0, 0), (0, 1)], constant_values=1)
 
 
-def learn_weights(lights: Array, real: Array, scores: Array, own: Array) -> Array:
+def learn_weights(lights: Array, real: Array, scores: Array, own: Array) -> tuple[Array, Array]:
     """(..., people, cohort + 1) weights W, such that `likeness @ W.mT` is a stranger's score.
 
     `lights` describe the cohort, and `real` marks its photographs. `scores` are
     (..., cohort, people), and `own` marks those of people against themselves, which must not count.
+    Also returns each score's excess over what the rest of the cohort predicts for it.
     """
     noise = np.where(real, REAL_NOISE, RENDERED_NOISE)
     precision = np.linalg.inv(likeness(lights, lights)[:, :-1] + np.diag(noise))
@@ -42,4 +43,6 @@ def learn_weights(lights: Array, real: Array, scores: Array, own: Array) -> Arra
     # In place of their own score, a person gets what that image scored with everyone else.
     typical = departures.sum(axis=-1, keepdims=True) / (~own).sum(axis=1, keepdims=True).clip(1)
     weights = precision @ np.where(own, typical, departures)
-    return np.concatenate([weights, usual], axis=-2).mT.astype(np.float32, order="C")
+    with_usual = np.concatenate([weights, usual], axis=-2).mT.astype(np.float32, order="C")
+    # A weight over its own precision is a Gaussian process's leave-one-out residual.
+    return with_usual, weights / np.diag(precision)[:, None]

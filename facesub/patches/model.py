@@ -9,11 +9,11 @@ import numpy as np
 
 from facesub.errors import DataError
 from facesub.patches.encoder import Encoder
+from facesub.patches.scoring import Tail
 from facesub.patches.subspaces import explained
 from facesub.records import Array, Floats, Ints, SignedBytes
 
 BASIS_SCALE = 127
-COARSE_SHARE = 1 / 3
 PEOPLE_AT_ONCE = 64
 PROBES_AT_ONCE = 16
 """So many of each keep the work within the processor's cache."""
@@ -39,13 +39,13 @@ class Subspaces:
         """(people, views): the place of each subspace's first vector."""
         return self.ranks.cumsum().reshape(self.ranks.shape) - self.ranks
 
-    def bases(self, people: Array, view: int) -> Array:
+    def bases(self, people: Array, view: int, patches: Array | slice = np.s_[:]) -> Array:
         """(rank, people, patches, dimensions), in which zeros pad the smaller subspaces."""
         ranks = self.ranks[people, view]
         steps = np.arange(ranks.max())[:, None]
         vectors = self.vectors[self.starts[people, view] + np.minimum(steps, ranks - 1)]
         vectors[steps >= ranks] = 0
-        return vectors.astype(np.float32)
+        return vectors[:, :, patches].astype(np.float32)
 
     def similarities(self, codes: list[Array], people: Array) -> Array:
         """(views, n, people): the cosine between each probe and each subspace, over all patches."""
@@ -63,6 +63,7 @@ class Model:
     subspaces: Subspaces
     cohort_lights: Annotated[Floats, "cohort 64"]
     light_weights: Annotated[Floats, "views people weights"]
+    tail: Tail | None = None
 
     def __post_init__(self) -> None:
         people, views = self.subspaces.ranks.shape
@@ -70,14 +71,11 @@ class Model:
         if views != len(self.encoder.views) or self.light_weights.shape != weights:
             raise DataError("the parts of the gallery's model do not fit together")
 
-    def excess(self, codes: list[Array], likeness: Array, people: Array) -> Array:
-        """(n, people): how much more a probe resembles each person than a stranger in its light.
+    def expected(self, likeness: Array, people: Array | slice) -> Array:
+        """(views, n, people): the similarity of a stranger in each probe's light."""
+        return likeness @ self.light_weights[:, people].mT
 
-        Of the finest level's framings, each pair takes the one that suits it better.
-        """
-        expected = likeness @ self.light_weights[:, people].mT
-        by_view = self.subspaces.similarities(codes, people) - expected
-        views = self.encoder.views
-        finest = [view.level == views[0].level for view in views]
-        best = by_view[finest].max(axis=0)
-        return best if all(finest) else best + COARSE_SHARE * (by_view[-1] - best)
+    def excess(self, codes: list[Array], likeness: Array, people: Array) -> Array:
+        """(n, people): how much more a probe resembles each person than a stranger would."""
+        by_view = self.subspaces.similarities(codes, people) - self.expected(likeness, people)
+        return self.encoder.combined(by_view)

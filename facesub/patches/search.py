@@ -1,21 +1,81 @@
 """Score probes against a gallery: everyone in a small one, and a shortlist in a large one."""
 
+import math
+
 import numpy as np
 
+from facesub.patches.features import GRID
 from facesub.patches.lighting import describe_light, likeness
-from facesub.patches.model import PROBES_AT_ONCE, Model
-from facesub.patches.scoring import standardised
+from facesub.patches.model import BASIS_SCALE, PROBES_AT_ONCE, Model
+from facesub.patches.scoring import reference_people, standardised
+from facesub.patches.subspaces import shares
 from facesub.records import Array
 
+SHORTLIST_LENGTHS = (32, 64, 128, 256, 512)
+SAFE_LEAD = 3.0
+"""A shortlist stops growing once its best score leads its later half by this much."""
+GLANCED_AT_ONCE = 128
 
-def search(model: Model, images: Array) -> Array:
+
+def search(model: Model, images: Array, exhaustive: bool = False) -> Array:
     """(n, people) scores of (n, h, w) crops. NaN marks the pairs that were not compared."""
-    batches = np.split(images, range(PROBES_AT_ONCE, len(images), PROBES_AT_ONCE))
-    return np.concatenate([_search(model, batch) for batch in batches])
-
-
-def _search(model: Model, images: Array) -> Array:
-    codes = model.encoder.probe_codes(images)
+    people = len(model.subspaces)
+    reference = reference_people(people)
+    compared = np.arange(people) if exhaustive else reference
     lights = likeness(describe_light(images), model.cohort_lights)
-    excess = model.excess(codes, lights, np.arange(len(model.subspaces)))
-    return standardised(excess, excess, model.encoder.views[0].level.spacing)
+    excess = np.full((len(images), people), np.nan, np.float32)
+    batches = []
+    for start in range(0, len(images), PROBES_AT_ONCE):
+        some = slice(start, start + PROBES_AT_ONCE)
+        codes = model.encoder.probe_codes(images[some])
+        excess[some, compared] = model.excess(codes, lights[some], compared)
+        if len(compared) < people:
+            batches.append(codes)
+    if batches:
+        _search_shortlists(model, batches, lights, excess)
+    return standardised(excess, excess[:, reference], model.encoder.views[0].level.spacing)
+
+
+def _search_shortlists(
+    model: Model, batches: list[list[Array]], lights: Array, excess: Array
+) -> None:
+    """Fill in `excess` for each probe's likeliest people, until one of them is safely ahead."""
+    reference = excess[:, reference_people(excess.shape[1])]
+    spacing = model.encoder.views[0].level.spacing
+    for probe, glance in enumerate(_glances(model, batches, lights)):
+        batch, place = divmod(probe, PROBES_AT_ONCE)
+        codes = [np.ascontiguousarray(own[:, :, place : place + 1]) for own in batches[batch]]
+        order, done, row = np.argsort(-glance), 0, slice(probe, probe + 1)
+        for length in SHORTLIST_LENGTHS:
+            excess[row, order[done:length]] = model.excess(codes, lights[row], order[done:length])
+            scores = standardised(excess[row, order[:length]], reference[row], spacing)[0]
+            done = len(scores)
+            if done == len(order) or scores.max() - scores[done // 2 :].max() > SAFE_LEAD:
+                break
+
+
+def _glances(model: Model, batches: list[list[Array]], lights: Array) -> Array:
+    """(n, people): a rough excess at a hundredth of the cost.
+
+    Each code is blurred over the nearest shifts in place of trying each, and the framings of the
+    finest level take turns at the patches, as on a chessboard.
+    """
+    people, views = np.arange(len(model.subspaces)), model.encoder.finest
+    turns = np.indices(GRID).sum(axis=0).ravel() % len(views)
+    blocks = np.array_split(people, math.ceil(len(people) / GLANCED_AT_ONCE))
+    rough = -model.expected(lights, np.s_[:])[views].sum(axis=0)
+    for turn, view in enumerate(views):
+        patches = np.flatnonzero(turns == turn)
+        codes = np.concatenate([_blurred(batch[view])[patches] for batch in batches], axis=1)
+        for block in blocks:
+            found = shares(codes, model.subspaces.bases(block, view, patches))
+            rough[:, block] += np.sqrt(found.mean(axis=0)) / BASIS_SCALE
+    return rough
+
+
+def _blurred(codes: Array) -> Array:
+    """(patches, n, dimensions) of unit length, from (patches, shifts, n, dimensions)."""
+    side = math.isqrt(codes.shape[1])
+    near = slice(max(0, side // 2 - 1), side // 2 + 2)
+    sums = codes.reshape(len(codes), side, side, *codes.shape[2:])[:, near, near].sum(axis=(1, 2))
+    return sums / np.sqrt(np.vecdot(sums, sums) + 1e-6)[..., None]

@@ -49,12 +49,13 @@ def learned(
 ) -> Gallery:
     """The gallery of these entries, with its model learned from these photographs alone."""
     background = background.without(set(entries.subjects)).sample(SHARED_PHOTOGRAPHS)
+    model = learn(enrolled, background, recipe, workers)
     return dataclasses.replace(
         entries,
         enrolled=enrolled,
         background=background,
-        patches=learn(enrolled, background, recipe, workers),
-        threshold=threshold(len(entries)),
+        patches=model,
+        threshold=threshold(len(entries), model.tail),
     )
 
 

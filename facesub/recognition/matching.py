@@ -63,9 +63,11 @@ def at_false_alarm_rate(gallery: Gallery, rate: float) -> Gallery:
     """The gallery with the threshold that accepts this share of strangers."""
     if gallery.patches is None:
         raise DataError(f"its method, {gallery.method}, has no threshold for strangers to set")
-    if not 0 < rate < 1:
-        raise DataError(f"a false-alarm rate lies between 0 and 1, and {rate} does not")
-    return dataclasses.replace(gallery, threshold=threshold(len(gallery), rate))
+    if not 0 < rate <= 0.5:
+        raise DataError(f"a false-alarm rate is above 0 and at most 0.5, and {rate} is not")
+    return dataclasses.replace(
+        gallery, threshold=threshold(len(gallery), gallery.patches.tail, rate)
+    )
 
 
 def _with_constant_images_noted(probes: Dataset) -> Labels:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from facesub.recognition.scores import Scores
+from facesub.recognition.scores import NO_MATCH, Scores
 from facesub.reports.tables import Table
 
 COLUMNS = ("probe", "subject", "rank", "match", "score", "accepted")
@@ -34,7 +34,8 @@ def _rows(batches: Iterable[Scores], top: int) -> Iterator[dict[str, Any]]:
         labels, accepted = scores.labels, scores.accepted
         for i, problem in enumerate(labels.problem):
             box = labels.box[i].round().astype(int) if labels.box[i].any() else [None] * 4
-            for rank, candidate in enumerate(scores.candidates[i, : 1 if problem else top]):
+            compared = 1 if problem else (scores.scores[i, :top] > NO_MATCH).sum()
+            for rank, candidate in enumerate(scores.candidates[i, :compared]):
                 yield {
                     "probe": labels.source[i],
                     "subject": labels.subject[i] or None,
