@@ -9,6 +9,8 @@ make yale YALE=...            Lee et al.'s Table 2 on CroppedYale
 make rendered                 both papers' experiments on rendered heads
 make compare YALE=... PIE=... YALEFACES=...
                               the default method beside dlib and OpenCV; PEERS= leaves them out
+make peers YALE=... PIE=... YALEFACES=...
+                              only the peers' scores; needs micromamba
 make reproduce YALE=... PIE=... YALEFACES=... YALEFULL=...
                               all that the data allows, as $(OUT)/report.html; PEERS=yes adds peers
 make bench FACESUB_DATA=...   speed and memory
@@ -66,10 +68,11 @@ demo: | $(installed)
 	$(facesub) fit-single $(demo)/one-each.h5 --published -o $(demo)/bilinear.h5
 	$(facesub) recognize $(demo)/bilinear.h5 $(demo)/new.h5
 	$(facesub) show $(demo)/bilinear.h5 --probes $(demo)/new.h5 -o $(demo)/bilinear.png
-	@printf '\nThe default joins the two, and can tell that person06 is not enrolled.\n'
+	@printf '\nBoth always name someone. The default can tell that person06 is not enrolled.\n'
 	$(facesub) learn-warped $(demo)/five-each.h5 -o $(demo)/gallery.h5
 	$(facesub) recognize $(demo)/gallery.h5 $(demo)/new.h5
-	@printf '\nPictures: %s and bilinear.png beside it.\n' $(call quote,$(OUT)/demo/warped.png)
+	$(facesub) show $(demo)/gallery.h5 --probes $(demo)/new.h5 -o $(demo)/default.png
+	@printf '\nPictures: %s, with bilinear.png and default.png beside it.\n' $(call quote,$(OUT)/demo/warped.png)
 
 snapshots := --light-range 50,30 --pose-range 12,8
 sample-data: | $(installed)

@@ -16,12 +16,15 @@ $(foreach p,pie-rough pie-paper yale-poses,$(out)/$p/tables.txt): $(out)/%/table
 	{ printf '\n== %s ==\n\n' $*; $(facesub) evaluate --group-by folder $(filter %.h5,$^); } > $@.part
 	@mv $@.part $@
 
-# Lee et al.: Table 2.
-yale: $(foreach p,yale-subset1 yale-paper,$(call scores,$p,$(methods.$p)))
+# Lee et al.: Table 2, and Figure 3 on real faces.
+yale: $(foreach p,yale-subset1 yale-paper,$(call scores,$p,$(methods.$p))) $(out)/lee_real.csv
 	@$(facesub) report $^
 
+$(out)/lee_real.csv: bin/lee_illumination.py $(out)/crops/YALE.h5
+	$(one_thread) $(python) $< --stage $(word 2,$^) -o $@
+
 # Both papers' experiments on rendered heads.
-scripts := hamm_rendered
+scripts := hamm_rendered lee_illumination
 rendered_results := $(scripts:%=$(out)/%.csv) $(call scores,yale-poses-rendered,$(hamm_lee))
 
 $(scripts:%=$(out)/%.csv): $(out)/%.csv: bin/%.py $(out)/settings/options.% | $(installed)
@@ -52,7 +55,7 @@ illustrated = $(or $(filter linear warped harmonics bim-% default%,$(methods.$1)
 report_inputs := $(filter %.csv,$(rendered_results)) $(if $(PEERS),$(peer_scores)) \
 	$(foreach p,$(possible),$(call scores,$p,$(methods.$p)) $(out)/$p/split/$(call first,$p)-test.h5 \
 	  $(foreach m,$(call illustrated,$p),$(out)/$p/$m/$(call first,$p)-gallery.h5)) \
-	$(if $(filter yale-paper,$(possible)),$(out)/yale-paper/0-bim.h5)
+	$(if $(filter yale-paper,$(possible)),$(out)/yale-paper/0-bim.h5 $(out)/lee_real.csv)
 
 reproduce: $(out)/report.html
 	$(skipped)

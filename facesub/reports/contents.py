@@ -91,7 +91,7 @@ def _models(study: Study) -> dict[str, list[Item]]:
     items: dict[str, list[Item]] = defaultdict(list)
     shown = set()
     for path, kind in study.others.items():
-        sort = storage.load(path, Gallery, slice(1)).method if kind == Gallery.KIND else kind
+        sort = storage.load(path, Gallery).method if kind == Gallery.KIND else kind
         title, remark = _IN_THE_PAPERS.get(sort, (_MODELS, ""))
         repeats = title == _MODELS and path in probes and sort in shown
         if not repeats and not (kind == Dataset.KIND and study.scored):

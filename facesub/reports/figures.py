@@ -12,6 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from PIL import Image
 
+from facesub.errors import DataError
 from facesub.records import Array
 from facesub.reports.text import printable
 
@@ -80,9 +81,10 @@ def plot(title: str, xlabel: str = "", ylabel: str = "") -> tuple[Figure, Axes]:
 
 def sheet(title: str, rows: Sequence[Sequence[Tile | None]], names: Sequence[str] = ()) -> Figure:
     """Rows of captioned tiles, with a name before each row if `names` are given."""
-    tiles = [tile for row in rows for tile in row if tile is not None]
-    width = _TILE_INCHES
-    height = width * min(2, max(tile.image.shape[0] / tile.image.shape[1] for tile in tiles))
+    first = next((tile.image for row in rows for tile in row if tile is not None), None)
+    if first is None:
+        raise DataError("there is no image to draw")
+    width, height = _TILE_INCHES, _TILE_INCHES * min(2, first.shape[0] / first.shape[1])
     names = [shortened(name) for name in names]
     left = 0.1 + _CHARACTER_INCHES * max((len(name) + 2 for name in names), default=0)
     gaps = [0.22 if any(tile and tile.caption for tile in row) else 0.05 for row in rows]

@@ -11,6 +11,9 @@ from facesub.bilinear.packing import unpacked
 from facesub.errors import blaming
 from facesub.faces import Dataset
 from facesub.heads import pose_of
+from facesub.patches.features import GRID, slopes
+from facesub.patches.model import BASIS_SCALE, Model
+from facesub.patches.subspaces import explained
 from facesub.recognition.gallery import Gallery, Learning
 from facesub.recognition.matching import match
 from facesub.recognition.scores import Scores
@@ -31,45 +34,57 @@ def portrait(gallery: Gallery, entry: int) -> Array:
 def gallery_pictures(gallery: Gallery, people: int) -> Iterator[Picture]:
     """The first entry of each of the first people."""
     names, owners = gallery.people()
-    shown = take(gallery, np.unique(owners, return_index=True)[1][:people])
+    entries = np.unique(owners, return_index=True)[1][:people].tolist()
     title = f"Gallery of {len(names)}, by the {gallery.method} method"
-    rows = [
-        [Tile(portrait(shown, entry), "enrolled" * (entry == 0))] for entry in range(len(shown))
-    ]
-    for entry, basis in enumerate([] if shown.bases is None else shown.bases):
-        rows[entry] += _numbered(basis, "basis" * (entry == 0))
-    yield Picture("Bases", sheet(title, rows, list(shown.subjects)))
-    if shown.heads is not None and shown.heads.observed.any():
-        yield _fits(shown, shown.heads)
+    rows = [_kept(gallery, entry) for entry in entries]
+    yield Picture("Bases", sheet(title, _captioned_once(rows), list(gallery.subjects[entries])))
+    if (heads := gallery.heads) and (fitted := [e for e in entries if heads.observed[e]]):
+        rows = _captioned_once([_fit(gallery, heads, entry) for entry in fitted])
+        yield Picture("Fits", sheet("Fitted heads", rows, list(gallery.subjects[fitted])))
     if gallery.eigenfaces is not None:
         tiles = [Tile(signed(gallery.eigenfaces.mean), "mean")]
         tiles += _numbered(gallery.eigenfaces.components, "eigenface")
         yield Picture("Eigenfaces", sheet("Eigenfaces", [tiles]))
-    if shown.learning is not None:
-        yield _learning_curves(shown.subjects, shown.learning)
+    if gallery.learning is not None:
+        yield _learning_curves(gallery.subjects[entries], take(gallery.learning, entries))
+
+
+def _captioned_once(rows: list[list[Tile]]) -> list[list[Tile]]:
+    return [rows[0], *([Tile(tile.image) for tile in row] for row in rows[1:])]
+
+
+def _kept(gallery: Gallery, entry: int) -> list[Tile]:
+    """An entry's portrait, and its basis images or the photographs that stand for them."""
+    tiles = [Tile(portrait(gallery, entry), "portrait")]
+    if gallery.bases is not None:
+        tiles += _numbered(gallery.bases[entry], "basis")
+    if gallery.enrolled is not None:
+        own = np.flatnonzero(gallery.enrolled.subjects == gallery.subjects[entry])
+        images = gallery.enrolled[spread(own, COLUMNS - 1)].images
+        tiles += [Tile(brightened(image), "enrolled") for image in images]
+    return tiles
 
 
 def _numbered(images: Array, name: str) -> list[Tile]:
     return [
-        Tile(signed(image), name and f"{name} {index + 1}")
+        Tile(signed(image), f"{name} {index + 1}")
         for index, image in enumerate(images[: COLUMNS - 1])
         if image.any()
     ]
 
 
-def _fits(gallery: Gallery, heads: FittedHeads) -> Picture:
-    """Lee et al., Figures 4 and 5: each fitted head over its photograph, and on its own."""
-    captions = ("photograph", "fit over it", "shape", "texture", "turned left", "turned right")
-    entries = np.flatnonzero(heads.observed)
-    rows = []
-    for entry in entries:
-        head = unpacked(heads, entry, gallery.portraits[entry], gallery.chroma[entry])
-        pose, seen = heads.pose[entry], portrait(gallery, entry)
-        turned = (painted(head, pose_of(yaw, 0)) for yaw in (-_TURN_DEGREES, _TURN_DEGREES))
-        own = clay(head.shape, pose), painted(head, pose), *turned
-        images = zip((seen, meshed(seen, head.shape, pose), *own), captions, strict=True)
-        rows.append([Tile(image, "" if rows else caption) for image, caption in images])
-    return Picture("Fits", sheet("Fitted heads", rows, list(gallery.subjects[entries])))
+def _fit(gallery: Gallery, heads: FittedHeads, entry: int) -> list[Tile]:
+    """Lee et al., Figures 4 and 5: a fitted head over its photograph, and on its own."""
+    head = unpacked(heads, entry, gallery.portraits[entry], gallery.chroma[entry])
+    pose, seen = heads.pose[entry], portrait(gallery, entry)
+    return [
+        Tile(seen, "photograph"),
+        Tile(meshed(seen, head.shape, pose), "fit over it"),
+        Tile(clay(head.shape, pose), "shape"),
+        Tile(painted(head, pose), "texture"),
+        Tile(painted(head, pose_of(-_TURN_DEGREES, 0)), "turned left"),
+        Tile(painted(head, pose_of(_TURN_DEGREES, 0)), "turned right"),
+    ]
 
 
 def _learning_curves(subjects: Array, learning: Learning) -> Picture:
@@ -81,29 +96,52 @@ def _learning_curves(subjects: Array, learning: Learning) -> Picture:
 
 
 def probe_picture(gallery: Gallery, dataset: Path) -> Picture:
-    """Some probes, each with its best match and, if the method predicts pixels, the prediction."""
+    """Some probes, each with its best match and what the method makes of the pair."""
     rows = spread(np.arange(storage.count_rows(dataset, Dataset)), COLUMNS)
     probes = concatenate([storage.load(dataset, Dataset, slice(row, row + 1)) for row in rows])
     with blaming(dataset):
         scores = match(gallery, probes, 1)
     columns = [_explained(gallery, take(probes, [i]), take(scores, [i])) for i in range(len(rows))]
-    names = ["probe", "best match", "reconstruction", "residual"][: max(map(len, columns))]
-    lines = [[tiles[i] if i < len(tiles) else None for tiles in columns] for i in range(len(names))]
+    names = list(max(columns, key=len))
+    lines = [[tiles.get(name) for tiles in columns] for name in names]
     return Picture("Probes", sheet(f"Probes, by the {gallery.method} method", lines, names))
 
 
-def _explained(gallery: Gallery, probe: Dataset, scores: Scores) -> list[Tile]:
-    tiles = [Tile(brightened(probe.images[0]), probe.labels.subject[0])]
+def _explained(gallery: Gallery, probe: Dataset, scores: Scores) -> dict[str, Tile]:
+    tiles = {"probe": Tile(brightened(probe.images[0]), probe.labels.subject[0])}
     if scores.labels.problem[0]:
         return tiles
     name = scores.people[scores.candidates[0, 0]]
     entries = np.flatnonzero(gallery.subjects == name)
-    tiles.append(Tile(portrait(gallery, entries[0]), name if scores.accepted[0, 0] else f"{name}?"))
-    if gallery.bases is None or scores.lights is None:
-        return tiles
-    seen = normalise(probe.images)[0]
-    warps = np.eye(3, dtype=np.float32)[None] if scores.warps is None else scores.warps
-    predictions = (predict(gallery.bases[entry], warps, scores.lights)[0] for entry in entries)
+    caption = name if scores.accepted[0, 0] else f"{name}?"
+    tiles["best match"] = Tile(portrait(gallery, entries[0]), caption)
+    if gallery.patches is not None:
+        tiles |= _compared(gallery.patches, entries, probe.images, scores.scores[0, 0])
+    elif gallery.bases is not None and scores.lights is not None:
+        warps = np.eye(3, dtype=np.float32)[None] if scores.warps is None else scores.warps
+        predictions = [predict(basis, warps, scores.lights)[0] for basis in gallery.bases[entries]]
+        tiles |= _reconstructed(normalise(probe.images)[0], predictions)
+    return tiles
+
+
+def _reconstructed(seen: Array, predictions: list[Array]) -> dict[str, Tile]:
     best = min(predictions, key=lambda image: np.square(seen - image).sum())
     error = np.square(seen - best).mean()
-    return [*tiles, Tile(best / seen.max()), Tile(0.5 + (seen - best) / seen.max(), f"{error:.3f}")]
+    return {
+        "reconstruction": Tile(best / seen.max()),
+        "residual": Tile(0.5 + (seen - best) / seen.max(), f"{error:.3f}"),
+    }
+
+
+def _compared(model: Model, entries: Array, images: Array, score: float) -> dict[str, Tile]:
+    """The default method predicts no pixels. Each patch is as bright as its match is good."""
+    encoder = model.encoder
+    aligned = encoder.framings(images)[0]
+    detail = slopes(aligned, encoder.views[0].level)[0].sum(axis=0)
+    shares = explained(encoder.probe_codes(images)[0], model.subspaces.bases(entries, 0))
+    patches = np.sqrt(shares).reshape(GRID) / BASIS_SCALE
+    return {
+        "aligned": Tile(brightened(aligned[0])),
+        "detail": Tile(signed(detail)),
+        "patches explained": Tile(patches, f"score {score:.1f}"),
+    }

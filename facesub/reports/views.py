@@ -63,7 +63,7 @@ def painted(head: Head, pose: Array = FRONTAL) -> Array:
 def meshed(photograph: Array, shape: Array, pose: Array) -> Array:
     """An RGB crop with a posed shape's grid lines and landmarks drawn over it."""
     size = 2 * HEAD_SIZE[0], 2 * HEAD_SIZE[1]
-    below = cv2.resize(photograph, size, interpolation=cv2.INTER_CUBIC)
+    below = 0.75 * cv2.resize(photograph, size, interpolation=cv2.INTER_CUBIC)
     points = project(shape, pose, size)[:, :2].round().astype(np.int32)
     grid = points.reshape(heads.ROWS, heads.COLUMNS, 2)
     start = _MESH_STEP // 2

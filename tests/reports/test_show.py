@@ -59,6 +59,16 @@ def test_a_fitted_head_is_laid_over_its_photograph(run, rig, tmp_path):
     assert "reconstruction" in texts_in(probes)
 
 
+def test_the_default_shows_the_patches_that_a_person_explains(run, chain, tmp_path):
+    run("learn-warped", chain / "train.h5", "-o", tmp_path / "gallery.h5")
+
+    def explained(probes):
+        picture = pictures_of(tmp_path / "gallery.h5", 2, chain / probes)[-1]
+        return np.mean(tiles_in(picture)[-views.COLUMNS :])
+
+    assert 0 < explained("test.h5") < explained("train.h5") <= 1
+
+
 def test_landmarks_are_drawn_where_the_head_projects():
     shape = builtin_heads().shape.mean
     image = views.meshed(np.zeros((96, 84, 3), np.float32), shape, FRONTAL)
