@@ -13,7 +13,7 @@ import numpy as np
 import scipy.optimize  # noqa: F401  Loaded here, so that the simplex is not charged for it.
 
 from facesub import heads
-from facesub.bilinear.fitting import starting_point
+from facesub.bilinear.fitting import starting_points
 from facesub.bilinear.objective import Evaluation, Objective
 from facesub.bilinear.optimisers import Optimiser, downhill_simplex, levenberg_marquardt
 from facesub.bilinear.packing import packed
@@ -65,7 +65,7 @@ def main() -> None:
 
     whole, times, gains, entire = fitter.levels[0], [], [], []
     for image in (photograph(person, data) for person in PEOPLE):
-        start = starting_point(image, fitter.levels)
+        start = starting_points(image, fitter.levels)[0]
         objective = objective_at(image, whole, whole, start, len(whole.shapes) - 1)
         runs = [descent(way, objective, start) for way in (levenberg_marquardt, downhill_simplex)]
         shared = max(run[:, 1].min() for run in runs)

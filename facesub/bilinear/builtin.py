@@ -4,13 +4,12 @@ import functools
 
 import numpy as np
 
-from facesub.bilinear.model import Bim, build_bim
+from facesub.bilinear.model import MODES, Bim, build_bim
 from facesub.bilinear.stage import Stage
 from facesub.heads import DOME, POINTS, SKIN, Surface, builtin_heads, shade
 from facesub.heads.alignment import IN_FRAME
 from facesub.records import Array
 
-PEOPLE = 24
 LIGHTS = DOME.directions[:104:2]
 """Every second light of the dome, up to 100 degrees from the camera."""
 
@@ -19,12 +18,12 @@ LIGHTS = DOME.directions[:104:2]
 def builtin_bim() -> Bim:
     """Rendered on the spot, straight onto the template."""
     model = builtin_heads()
-    shapes = model.shape.at(_spread_evenly(PEOPLE))
+    shapes = model.shape.at(_spread_evenly(MODES))
     # With one albedo all over, highlights keep their proportion to the skin and w has no texture.
     skin = np.full(POINTS, np.median(model.head(np.zeros(0), np.zeros(0)).albedo), np.float32)
     illumination = np.array([shade(Surface(shape), skin, LIGHTS, SKIN) for shape in shapes])
-    albedos = np.tile(skin, (PEOPLE, 1))
-    return build_bim(Stage(shapes, albedos, illumination / skin, LIGHTS, IN_FRAME), PEOPLE)
+    albedos = np.tile(skin, (MODES, 1))
+    return build_bim(Stage(shapes, albedos, illumination / skin, LIGHTS, IN_FRAME))
 
 
 def _spread_evenly(people: int) -> Array:

@@ -1,5 +1,6 @@
 """Fitting a head to one photograph, from coarse to fine (Lee et al., section 4.1)."""
 
+import contextlib
 from dataclasses import dataclass
 
 import cv2
@@ -8,7 +9,7 @@ import numpy as np
 from facesub.bilinear.levels import Level
 from facesub.bilinear.objective import POSE_SPREAD, Evaluation, Objective, split
 from facesub.bilinear.optimisers import Optimiser, levenberg_marquardt
-from facesub.bilinear.visibility import objective_at
+from facesub.bilinear.visibility import OutOfView, objective_at
 from facesub.errors import DataError
 from facesub.heads import COLUMNS, POINTS, ROWS, pose_of
 from facesub.records import Array
@@ -18,10 +19,9 @@ FIRST_MODES = 10
 """Shape and texture modes that are free while the starting poses compete."""
 FULL_DETAIL_PIXELS = 56
 """A narrower crop has no use for every point of the template."""
-MIN_LIKENESS = 0.45
-MAX_DEVIATIONS = 5
-"""Of any pose parameter from its prior."""
-FEATURE_POINTS = (1.5, 6)
+MIN_LIKENESS, GOOD_LIKENESS = 0.25, 0.5
+"""Below the first, a fit has failed. Below the second, the other starts are tried too."""
+FEATURE_POINTS = (1.5, 3)
 """The blurs between which lie a face's features, and neither its pores nor its broad shading."""
 
 
@@ -50,17 +50,45 @@ def fit_head(image: Array, levels: list[Level], optimiser: Optimiser = levenberg
     """
     if not np.ptp(image) > 0:
         raise DataError("has one constant value, so no head can be fitted to it")
+    fits = []
+    for start in starting_points(image, levels):
+        with contextlib.suppress(OutOfView):
+            fits.append(_refined(image, levels, start, optimiser))
+            if fits[-1].likeness > GOOD_LIKENESS:
+                break
+    best = max(fits, key=lambda fit: fit.likeness, default=None)
+    if best is None or not best.likeness > MIN_LIKENESS:
+        raise DataError("the fit diverged: no head explains this image; is it a face crop?")
+    return best
+
+
+def starting_points(image: Array, levels: list[Level]) -> list[Array]:
+    """Quick coarse fits from a few poses, best first. They replace marked landmarks."""
+    whole, coarse = levels[0], levels[-1]
+    counts = len(whole.shapes) - 1, len(whole.textures) - 1
+    shape_modes, texture_modes = (min(FIRST_MODES, count) for count in counts)
+    rivals = []
+    for yaw in START_YAWS:
+        start = np.append(pose_of(yaw) / POSE_SPREAD, np.zeros(shape_modes + texture_modes))
+        with contextlib.suppress(OutOfView):
+            end = levenberg_marquardt(objective_at(image, whole, coarse, start, shape_modes), start)
+            # Each pose brings other points into view, so the rivals are judged afresh.
+            objective = objective_at(image, whole, coarse, end.parameters, shape_modes)
+            rivals.append(objective.evaluate(end.parameters))
+    starts = np.zeros((len(rivals), 6 + sum(counts)))
+    free = np.r_[: 6 + shape_modes, 6 + counts[0] + np.arange(texture_modes)]
+    for start, rival in zip(starts, sorted(rivals, key=lambda rival: rival.cost), strict=True):
+        start[free] = rival.parameters
+    return list(starts)
+
+
+def _refined(image: Array, levels: list[Level], parameters: Array, optimiser: Optimiser) -> Fit:
     whole, modes = levels[0], len(levels[0].shapes) - 1
-    parameters = starting_point(image, levels)
     for level in reversed(levels if min(image.shape) >= FULL_DETAIL_PIXELS else levels[1:]):
         objective = objective_at(image, whole, level, parameters, modes)
         parameters = optimiser(objective, parameters).parameters
-
     objective = objective_at(image, whole, whole, parameters, modes)
     final = objective.evaluate(parameters)
-    likeness = _likeness(objective, final)
-    if not (likeness > MIN_LIKENESS and np.abs(parameters[:6]).max() < MAX_DEVIATIONS):
-        raise DataError("the fit diverged: no head explains this image; is it a face crop?")
     pose, alpha, beta = split(parameters, modes)
     return Fit(
         pose=pose,
@@ -69,39 +97,17 @@ def fit_head(image: Array, levels: list[Level], optimiser: Optimiser = levenberg
         bases=whole.bases.at(alpha),
         light=final.brightness * final.light,
         visible=np.isin(np.arange(POINTS), objective.points),
-        likeness=likeness,
+        likeness=_likeness(objective, final),
     )
-
-
-def starting_point(image: Array, levels: list[Level]) -> Array:
-    """The best of a few quick coarse fits from different poses, which replace marked landmarks."""
-    whole, coarse = levels[0], levels[-1]
-    counts = len(whole.shapes) - 1, len(whole.textures) - 1
-    shape_modes, texture_modes = (min(FIRST_MODES, count) for count in counts)
-    rivals = []
-    for yaw in START_YAWS:
-        start = np.append(pose_of(yaw) / POSE_SPREAD, np.zeros(shape_modes + texture_modes))
-        end = levenberg_marquardt(objective_at(image, whole, coarse, start, shape_modes), start)
-        # Each pose brings other points into view, so the rivals are judged afresh.
-        objective = objective_at(image, whole, coarse, end.parameters, shape_modes)
-        rivals.append(objective.evaluate(end.parameters))
-    best = min(rivals, key=lambda rival: rival.cost).parameters
-    parameters = np.zeros(6 + sum(counts))
-    parameters[: 6 + shape_modes] = best[: 6 + shape_modes]
-    parameters[6 + counts[0] :][:texture_modes] = best[6 + shape_modes :]
-    return parameters
 
 
 def _likeness(objective: Objective, at: Evaluation) -> float:
     """Eq. 9 cannot tell a face from a blank wall, which some light explains nearly as well."""
     planes = np.zeros((POINTS, 3), np.float32)
-    seen = at.samples[0]
-    planes[objective.points] = np.column_stack([seen, seen - at.residual, objective.weights])
-    fine, coarse = (
-        cv2.GaussianBlur(planes.reshape(ROWS, COLUMNS, 3), (0, 0), blur).reshape(-1, 3)[
-            objective.points
-        ]
-        for blur in FEATURE_POINTS
-    )
-    real, fitted = (fine[:, :2] - coarse[:, :2] * fine[:, 2:] / coarse[:, 2:]).T
+    columns = at.samples[0], at.samples[0] - at.residual, objective.weights
+    planes[objective.points] = np.column_stack(columns) / objective.weights[:, None]
+    grid = planes.reshape(ROWS, COLUMNS, 3)
+    fine, coarse = (cv2.GaussianBlur(grid, (0, 0), blur) for blur in FEATURE_POINTS)
+    # The edge of what is visible would be a feature of both.
+    real, fitted, _ = (fine - coarse)[coarse[..., 2] > 0.999].T
     return float(real @ fitted / (np.linalg.norm(real) * np.linalg.norm(fitted) + 1e-12))

@@ -6,12 +6,13 @@ import numpy as np
 
 from facesub.bilinear.levels import Level
 from facesub.bilinear.objective import Objective, Photograph, split
-from facesub.errors import DataError
 from facesub.heads import Surface, project, view_direction
 from facesub.heads.template import ACROSS, HEIGHT
 from facesub.records import Array
 
 MIN_SHARE_SEEN = 0.2
+MAX_DEVIATIONS = 5
+"""Of any pose parameter from its prior."""
 OUTLIER = 3
 """A residual of this many times the upper quartile halves the square of a point's weight."""
 ROBUST_STRIDE = 2
@@ -23,6 +24,10 @@ RELIABILITY = ((1 - 0.65 * np.exp(-(_EYES**4))) / np.hypot(1, _OVAL**4)).ravel()
 """(points,): less for the rim, which may show hair, and for the eyes, which turn and close."""
 
 
+class OutOfView(Exception):
+    """The head has left the image, or taken a pose that no face crop shows."""
+
+
 def objective_at(
     image: Array, whole: Level, level: Level, parameters: Array, shape_modes: int
 ) -> Objective:
@@ -32,8 +37,8 @@ def objective_at(
     positions = project(surface.points, pose, photograph.size)[:, :2]
     inside = ((positions >= 0) & (positions <= np.subtract(photograph.size, 1))).all(axis=1)
     seen = level.thinned(inside & surface.visible(pose))
-    if seen.mean() < MIN_SHARE_SEEN:
-        raise DataError("the fit diverged: the head left the image; is it a face crop?")
+    if seen.mean() < MIN_SHARE_SEEN or not np.abs(parameters[:6]).max() < MAX_DEVIATIONS:
+        raise OutOfView
     points = np.flatnonzero(seen)
     # Points that the camera only grazes crowd into few pixels, and those may be background.
     facing = np.sqrt((surface.normals @ view_direction(pose)).clip(0.01))

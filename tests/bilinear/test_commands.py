@@ -1,0 +1,169 @@
+"""fit-single, relight and export, as users run them."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import trimesh
+from PIL import Image
+
+from facesub import heads, storage
+from facesub.faces import Dataset
+from facesub.recognition.gallery import Gallery
+from facesub.records import take, texts
+
+SMALL = ("--size", "42x48")
+
+
+@pytest.fixture(scope="module")
+def folder(run, tmp_path_factory):
+    """Three people's frontal photographs, their published gallery, and probes."""
+    folder = tmp_path_factory.mktemp("single")
+    run("render", "--people", 3, *SMALL, "-o", folder / "faces.h5")
+    lights = ("--light", "45,10", "--light", "-45,-10")
+    run("render", "--people", 3, *SMALL, *lights, "-o", folder / "probes.h5")
+    run("fit-single", folder / "faces.h5", "--published", "-o", folder / "gallery.h5")
+    return folder
+
+
+def evaluated(run, gallery, probes):
+    run("recognize", gallery, probes, "-o", gallery.with_name("scores.h5"))
+    return json.loads(run("evaluate", gallery.with_name("scores.h5"), "--format", "json").stdout)
+
+
+def with_noise_at(faces, row):
+    images = faces.images.copy()
+    images[row] = np.indices(images.shape[1:]).sum(axis=0) // 6 % 2
+    return replace(faces, images=images)
+
+
+def test_the_built_in_model_recognises_under_new_light(run, folder):
+    assert evaluated(run, folder / "gallery.h5", folder / "probes.h5")["errors"] == 0
+
+
+@pytest.mark.parametrize("model", ["bim", "harmonics"])
+def test_nine_bases_of_either_kind(run, folder, bim_file, tmp_path, model):
+    chosen = ("--bim", bim_file, "--bases", 9) if model == "bim" else ("--harmonics",)
+    run("fit-single", folder / "faces.h5", "--published", *chosen, "-o", tmp_path / "g.h5")
+    assert storage.load(tmp_path / "g.h5", Gallery).bases.shape == (3, 9, 48, 42)
+    assert evaluated(run, tmp_path / "g.h5", folder / "probes.h5")["errors"] == 0
+
+
+def test_workers_do_not_change_the_bytes(run, folder, tmp_path):
+    run("fit-single", folder / "faces.h5", "--published", "--jobs", 2, "-o", tmp_path / "g.h5")
+    assert (tmp_path / "g.h5").read_bytes() == (folder / "gallery.h5").read_bytes()
+
+
+def test_each_photograph_is_an_entry_and_a_bad_one_is_left_out(run, folder, saved, tmp_path):
+    faces = with_noise_at(storage.load(folder / "probes.h5", Dataset, slice(4)), 3)
+    result = run("fit-single", saved(faces), "--published", "-o", tmp_path / "g.h5")
+    assert "person02/001: left out: the fit diverged" in result.stderr
+    subjects = storage.load(tmp_path / "g.h5", Gallery).subjects
+    assert list(subjects) == ["person01", "person01", "person02"]
+
+
+def test_a_person_whose_only_fit_diverges_is_not_dropped_silently(run, folder, saved, tmp_path):
+    path = saved(with_noise_at(storage.load(folder / "faces.h5", Dataset), 1))
+    result = run("fit-single", path, "--published", "-o", tmp_path / "g.h5", status=1)
+    assert f"{path}: person02/000: the fit diverged" in result.stderr
+    assert not (tmp_path / "g.h5").exists()
+
+    assert "person02: enrolled without" in run("fit-single", path, "-o", tmp_path / "g.h5").stderr
+    result = run("relight", tmp_path / "g.h5", "person02", "-o", tmp_path / "a.png", status=1)
+    assert "person02 has no 3D head" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "status", "message"),
+    [
+        (("--bases", 31), 1, "holds 30 illumination bases"),
+        (("--harmonics", "--bases", 9), 2, "takes the place"),
+        (("--published", "--background", "others.h5"), 2, "build-bim"),
+    ],
+)
+def test_wrong_options(run, folder, tmp_path, options, status, message):
+    result = run("fit-single", folder / "faces.h5", *options, "-o", tmp_path / "g", status=status)
+    assert message in result.stderr
+
+
+def test_heads_survive_merging_with_people_who_have_none(run, folder, saved, tmp_path):
+    faces = storage.load(folder / "faces.h5", Dataset)
+    without, single, both = (tmp_path / name for name in ("without.h5", "single.h5", "both.h5"))
+    run("learn-warped", saved(take(faces, [0, 1])), "-o", without)
+    run("fit-single", saved(take(faces, [2])), "-o", single)
+    run("merge", without, single, "-o", both)
+    run("remove", both, "person01", "-o", both)
+    kept, original = (storage.load(path, Gallery).heads for path in (both, single))
+    assert list(kept.observed > 0) == [False, True]
+    np.testing.assert_array_equal(kept.shape[1], original.shape[0])
+    run("export", both, "-o", tmp_path / "heads")
+    assert {path.name for path in (tmp_path / "heads").iterdir()} == {
+        "person02.glb",
+        "person03.glb",
+    }
+
+
+def relit(run, folder, tmp_path, *options):
+    run("relight", folder / "gallery.h5", "person02", *SMALL, *options, "-o", tmp_path / "a.png")
+    return np.asarray(Image.open(tmp_path / "a.png"), float) @ heads.LUMINANCE
+
+
+def test_relighting_resembles_the_true_head(run, folder, photograph, tmp_path):
+    options = ("--light", "50,20", "--light", "-50,0", "--pose", "0,0", "--pose", "20,0")
+    truth = np.block(
+        [[photograph(2, yaw, light, (42, 48)) for light in ((50, 20), (-50, 0))] for yaw in (0, 20)]
+    )
+    assert np.corrcoef(relit(run, folder, tmp_path, *options).ravel(), truth.ravel())[0, 1] > 0.9
+
+
+def test_relighting_takes_a_probes_light_and_pose(run, folder, photograph, tmp_path):
+    probe = photograph(9, 15, (-60, 10), (42, 48))
+    Image.fromarray(np.uint8(255 * probe / probe.max())).save(tmp_path / "probe.png")
+    picture = relit(run, folder, tmp_path, "--probe", tmp_path / "probe.png")
+    assert np.corrcoef(picture.ravel(), photograph(2, 15, (-60, 10), (42, 48)).ravel())[0, 1] > 0.9
+
+
+def test_relighting_refuses_clearly(run, folder, tmp_path):
+    start, picture = ("relight", folder / "gallery.h5"), ("-o", tmp_path / "a.png")
+    assert "nobody named ada" in run(*start, "ada", *picture, status=1).stderr
+    several = run(*start, "person01", "--probe", folder / "probes.h5", *picture, status=1)
+    assert "several images" in several.stderr
+    assert ".png" in run(*start, "person01", "-o", tmp_path / "a.txt", status=2).stderr
+
+
+@pytest.mark.parametrize(("kind", "millimetres"), [("glb", 1000), ("obj", 1), ("ply", 1)])
+def test_exported_meshes_have_the_shape_and_the_colours(
+    run, folder, saved, tmp_path, kind, millimetres
+):
+    gallery = storage.load(folder / "gallery.h5", Gallery)
+    path = saved(replace(gallery, subjects=texts(["a/b", "c", "d"])))
+    run("export", path, "--mesh", kind, "--subject", "a/b", "-o", tmp_path / "heads")
+    (written,) = (tmp_path / "heads").iterdir()
+    mesh, truth = trimesh.load_mesh(written, process=False), heads.builtin_heads().person(1)
+    assert np.median(np.abs(mesh.vertices * millimetres - truth.shape)) < 2
+    assert mesh.vertex_normals[heads.LANDMARKS["nose_tip"], 2] > 0.8
+    colours = (mesh.visual.to_color() if kind == "glb" else mesh.visual).vertex_colors.astype(int)
+    eye, nose = (colours[heads.LANDMARKS[name]] for name in ("left_eye", "nose_tip"))
+    assert eye[0] < 0.7 * nose[0]
+    assert nose[0] > nose[2] + 10
+
+
+def test_table_2_on_yale(run, data, tmp_path):
+    files = {name: tmp_path / f"{name}.h5" for name in ("train", "test", "background")}
+    run("crop", data / "CroppedYale", "-o", tmp_path / "yale.h5")
+    sides = [part for name, path in files.items() for part in (f"--{name}", path)]
+    run("split", tmp_path / "yale.h5", "--protocol", "yale-paper", *sides)
+    run("build-bim", files["background"], "-o", tmp_path / "bim.h5")
+    run(
+        "fit-single",
+        files["train"],
+        "--bim",
+        tmp_path / "bim.h5",
+        "--published",
+        "-o",
+        tmp_path / "g",
+    )
+    subsets = evaluated(run, tmp_path / "g", files["test"])["subsets"]
+    assert [subsets[name]["errors"] for name in "123"] == [0, 0, 0]
+    assert subsets["4"]["error_rate"] <= 0.071

@@ -1,0 +1,124 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scanned import load_scan
+
+from benchmarks.fit_accuracy import errors, shape_error
+from facesub import heads
+from facesub.bilinear.fitting import fit_head, starting_points
+from facesub.bilinear.levels import pyramid
+from facesub.bilinear.objective import Photograph
+from facesub.bilinear.optimisers import downhill_simplex, levenberg_marquardt
+from facesub.bilinear.packing import packed, unpacked
+from facesub.bilinear.relighting import lighting_of
+from facesub.bilinear.subspace import image_bases, real_texture
+from facesub.bilinear.visibility import objective_at
+from facesub.errors import DataError
+from facesub.faces import grey_chroma
+from facesub.heads.alignment import IN_FRAME
+
+
+def unexplained(image, bases, mask):
+    return 1 - np.square(np.tensordot(bases, image, 2)).sum() / np.square(image * mask).sum()
+
+
+@pytest.mark.parametrize("harmonics", [False, True])
+def test_the_gradient_matches_finite_differences(fitter, photograph, harmonics):
+    levels = pyramid(heads.builtin_heads(), None) if harmonics else fitter.levels
+    image, at = photograph(1), np.random.default_rng(0).normal(0, 0.2, 16)
+    objective = objective_at(image, levels[0], levels[1], at, 5)
+    # Slopes of a sharp image between its pixels are not those of its bilinear samples.
+    objective = replace(objective, photograph=Photograph.at(image, 6))
+    gradient, _ = objective.linearise(objective.evaluate(at))
+    costs = [[objective.evaluate(at + s).cost for s in (step, -step)] for step in 0.05 * np.eye(16)]
+    numeric = np.subtract(*np.transpose(costs)) / 0.1
+    assert np.linalg.norm(gradient - numeric) < 0.07 * np.linalg.norm(numeric)
+    np.testing.assert_allclose(gradient[6:], numeric[6:], atol=0.3)
+
+
+def test_the_default_optimiser_ends_no_higher_than_the_simplex(fitter, photograph):
+    image, (whole, *_, coarse) = photograph(2, 10), fitter.levels
+    start = starting_points(image, fitter.levels)[0][:12] * 0.8
+    objective = objective_at(image, whole, coarse, start, 6)
+    ours, papers = (way(objective, start).cost for way in (levenberg_marquardt, downhill_simplex))
+    assert papers < objective.evaluate(start).cost - 1
+    assert ours <= papers + 0.1
+
+
+def test_pose_and_shape_of_new_people(fitter):
+    found = np.array(list(errors(fitter, [heads.builtin_heads().person(n) for n in range(1, 8)])))
+    assert (found[:, :3].mean(axis=0) < 3).all()
+    assert (found[:, 3] < found[:, 4]).all()
+
+
+def test_pose_and_shape_of_the_scanned_head(fitter, data):
+    *angles, ours, mean = np.mean(list(errors(fitter, [load_scan(data)] * 14)), axis=0)
+    assert max(angles) < 3
+    assert ours < mean
+
+
+def test_exposure_does_not_change_the_fit(fitter, photograph):
+    image = photograph(4)
+    np.testing.assert_allclose(fitter(image / 64).pose, fitter(image).pose, atol=0.05)
+
+
+@pytest.mark.parametrize("size", [(32, 32), (168, 192)])
+def test_any_crop_size_gives_the_pose(fitter, photograph, size):
+    assert fitter(photograph(1, 20, size=size)).pose[0] == pytest.approx(20, abs=3)
+
+
+def test_harmonics_fit_too(photograph):
+    fit = fit_head(photograph(1, -15), pyramid(heads.builtin_heads(), None))
+    assert len(fit.bases) == 9
+    assert fit.pose[0] == pytest.approx(-15, abs=5)
+
+
+@pytest.mark.parametrize(
+    "image",
+    [
+        np.random.default_rng(0).random((96, 84)),
+        np.linspace(0, 1, 84) * np.ones((96, 1)),
+        np.indices((96, 84)).sum(axis=0) // 12 % 2,
+        np.eye(96, 84),
+    ],
+    ids=["noise", "wall", "stripes", "line"],
+)
+def test_what_is_no_face_diverges(fitter, image):
+    with pytest.raises(DataError, match="diverged"):
+        fitter(image.astype(np.float32))
+
+
+def test_the_texture_swap_divides_in_light_and_falls_back_in_shadow():
+    shading, truth = np.array([1, 1, 1, 1e-6, 0, -0.1]), np.array([0.3, 0.4, 0.5, 0.3, 0.3, 0.3])
+    texture, trust = real_texture(truth * shading.clip(0) + 0.001, shading, np.full(6, 0.4))
+    np.testing.assert_allclose(texture, [0.3, 0.4, 0.5, 0.4, 0.4, 0.4], atol=0.01)
+    np.testing.assert_allclose(trust, [1, 1, 1, 0, 0, 0], atol=0.05)
+
+
+def test_a_side_lit_photograph_predicts_its_own_dark_side(fitter, photograph):
+    image, probe = photograph(5, light=(75, 0)), photograph(5, light=(-50, 0))
+    bases, mask = image_bases(fitter(image), image)
+    vectors = bases.reshape(30, -1)
+    np.testing.assert_allclose(vectors @ vectors.T, np.eye(30), atol=1e-4)
+    assert not bases[:, ~mask].any()
+    assert np.abs(bases[0]).max() < 3 * np.median(np.abs(bases[0]))
+    assert unexplained(probe, bases, mask) < 0.05
+
+
+def test_a_packed_head_keeps_the_shape_and_has_the_real_texture(fitter, photograph):
+    image, truth = photograph(6), heads.builtin_heads().person(6)
+    fit = fitter(image)
+    row = packed(fit, image)
+    assert sum(array.nbytes for array in vars(row).values()) <= 15_000
+    head = unpacked(row, 0, np.uint8(255 * image.clip(0, 1)), grey_chroma(1)[0])
+    assert shape_error(head.shape, fit.shape) < 0.3
+    np.testing.assert_allclose(head.texture, head.albedo[:, None].repeat(3, axis=1), atol=1e-4)
+    assert np.corrcoef(head.albedo[IN_FRAME], truth.albedo[IN_FRAME])[0, 1] > 0.7
+
+
+@pytest.mark.parametrize("light", [(60, 0), (-40, 35)])
+def test_a_probes_light_is_found(fitter, photograph, light):
+    lighting = lighting_of(fitter(photograph(7, 10, light)))
+    main = lighting.strengths @ lighting.directions
+    assert main @ heads.direction(*light) / np.linalg.norm(main) > np.cos(np.radians(10))
