@@ -1,9 +1,11 @@
 """Enrol people by the default method."""
 
 import dataclasses
+from collections.abc import Callable
 
 import numpy as np
 
+from facesub.errors import DataError
 from facesub.faces import Dataset
 from facesub.parallel import SERIAL, Workers
 from facesub.patches.learning import SHARED_PHOTOGRAPHS, learn
@@ -12,7 +14,7 @@ from facesub.patches.photographs import Photographs
 from facesub.patches.recipe import Recipe
 from facesub.patches.scoring import threshold
 from facesub.recognition.gallery import Gallery, enrollable, portrait_rows
-from facesub.records import Array
+from facesub.records import Array, take
 
 METHOD = "patches"
 MOST_PHOTOGRAPHS = 16
@@ -38,6 +40,20 @@ def enrol(
     return learned(
         Gallery.of(METHOD, faces, portrait_rows(faces)), enrolled, others, recipe, workers
     )
+
+
+def other_people(background: Dataset, faces: Dataset, note: Callable[[str], None]) -> Dataset:
+    """The background, without anyone who is also among the faces to enrol."""
+    theirs, ours = (f"{them.crop.width}x{them.crop.height}" for them in (background, faces))
+    if theirs != ours:
+        raise DataError(f"its crops are {theirs}, but those to enrol are {ours}")
+    enrolled = set(faces.labels.subject)
+    others = np.array([subject not in enrolled for subject in background.labels.subject])
+    if not others.any():
+        raise DataError("a background is of other people, but all its names are being enrolled")
+    if not others.all():
+        note(f"left out {(~others).sum()} images of people who are being enrolled")
+    return take(background, others)
 
 
 def learned(

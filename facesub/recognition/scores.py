@@ -47,3 +47,9 @@ class Scores:
     def accepted(self) -> Array:
         """(n, ranks): whether each candidate's score is high enough to name the probe."""
         return (self.scores >= self.threshold) & (self.labels.problem == "")[:, None]
+
+    @property
+    def names(self) -> list[str | None]:
+        """Each probe's best match, or None where it is not accepted."""
+        best = zip(self.people[self.candidates[:, 0]], self.accepted[:, 0], strict=True)
+        return [name if accepted else None for name, accepted in best]

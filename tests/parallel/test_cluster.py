@@ -103,14 +103,14 @@ def test_the_work_outlives_a_killed_worker(cluster, tmp_path):
 
 
 def test_a_lost_scheduler_is_an_error_and_not_a_hang(tmp_path, monkeypatch):
-    monkeypatch.setattr("facesub.cluster.WORKER_SECONDS", 0.2)
-    monkeypatch.setattr("facesub.cluster.CONNECT_SECONDS", 1)
+    monkeypatch.setattr("facesub.parallel.cluster.WORKER_SECONDS", 0.2)
+    monkeypatch.setattr("facesub.parallel.cluster.CONNECT_SECONDS", 1)
     cluster = Cluster(tmp_path)
     try:
         cluster.start()
         with pytest.raises(DataError, match="has had no workers"):
             list(Workers(scheduler=cluster.address).map(tasks.scaled, 1, range(3)))
-        monkeypatch.setattr("facesub.cluster.WORKER_SECONDS", 120)
+        monkeypatch.setattr("facesub.parallel.cluster.WORKER_SECONDS", 120)
         cluster.add_worker()
         results = Workers(scheduler=cluster.address).map(tasks.scaled, 1, range(1000))
         assert next(results) == 0
@@ -122,7 +122,7 @@ def test_a_lost_scheduler_is_an_error_and_not_a_hang(tmp_path, monkeypatch):
 
 
 def test_an_unreachable_scheduler_is_a_clear_error(run, tmp_path, monkeypatch):
-    monkeypatch.setattr("facesub.cluster.CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr("facesub.parallel.cluster.CONNECT_SECONDS", 0.3)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"

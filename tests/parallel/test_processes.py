@@ -5,7 +5,7 @@ import pytest
 import tasks
 
 from facesub.errors import DataError
-from facesub.parallel import AHEAD, Workers
+from facesub.parallel.workers import AHEAD, Workers
 
 
 @pytest.fixture(autouse=True)

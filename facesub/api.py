@@ -1,0 +1,128 @@
+"""facesub from Python. Each function calls the code behind the command of its name.
+
+Bad input raises `DataError`. What a command would note on standard error is a warning here.
+"""
+
+import os
+import warnings
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+from facesub import storage
+from facesub.datasets.batches import Batch, StoredBatch, open_photos, open_probes
+from facesub.errors import DataError
+from facesub.faces import Crop, Dataset, Labels, grey_chroma
+from facesub.recognition import baselines, enrolment, keeping, matching, published, single
+from facesub.recognition.gallery import Gallery
+from facesub.recognition.scores import MAX_CANDIDATES, Scores
+from facesub.records import concatenate, take
+from facesub.warped.settings import Settings
+
+Source = str | os.PathLike[str]
+
+_KINDS: dict[str, Any] = {kind.KIND: kind for kind in (Dataset, Gallery, Scores)}
+
+
+def load(path: Source) -> Any:
+    """The dataset, gallery or scores in a file."""
+    kind = storage.kind_of(Path(path))
+    if kind not in _KINDS:
+        raise DataError(f"{path}: is a {kind} file, and not a dataset, a gallery or scores")
+    return storage.load(Path(path), _KINDS[kind])
+
+
+def save(path: Source, record: Dataset | Gallery | Scores) -> None:
+    """Write a file that the commands read. An older one is replaced only by a whole new one."""
+    storage.save(Path(path), record, storage.Provenance.of("api"))
+
+
+def crop(
+    *sources: Source, align: str | None = None, size: tuple[int, int] | None = None
+) -> Dataset:
+    """The faces in folders, manifests or images. `size` is a width and a height."""
+    if align not in (None, "detect", "none"):
+        raise DataError(f"align is detect or none, and not {align}")
+    return concatenate(list(_cropped(open_photos(_paths(sources), align, size))))
+
+
+def dataset(images: npt.ArrayLike, subjects: Sequence[object] | None = None) -> Dataset:
+    """A dataset of (n, height, width) grey face crops: 8- or 16-bit, or floats from 0 to 1."""
+    given = np.asarray(images)
+    white = np.iinfo(given.dtype).max if given.dtype in (np.uint8, np.uint16) else 1
+    if given.ndim != 3 or min(given.shape[1:]) < 8 or not len(given):
+        raise DataError(f"images have the shape (n, height, width), from 8x8, not {given.shape}")
+    if not ((given >= 0) & (given <= white)).all():
+        raise DataError("images are uint8, uint16, or numbers from 0 to 1")
+    count, height, width = given.shape
+    if subjects is not None and len(subjects) != count:
+        raise DataError(f"there are {count} images, but {len(subjects)} subjects")
+    labels = Labels.of(range(count), subject=[""] * count if subjects is None else subjects)
+    luminance = np.divide(given, white, dtype=np.float32, order="C")
+    return Dataset(Crop(width, height), labels, luminance, grey_chroma(count))
+
+
+def learn(faces: Dataset, method: str = "patches", background: Dataset | None = None) -> Gallery:
+    """Enrol people, by the default method, `warped`, `bilinear` or a baseline's name."""
+    if background is not None:
+        if method not in (enrolment.METHOD, "warped"):
+            raise DataError(f"{method} has no use for a background")
+        background = enrolment.other_people(background, faces, warnings.warn)
+    if method == enrolment.METHOD:
+        return enrolment.enrol(faces, background)
+    if method == "warped":
+        settings = Settings()
+        population = published.learn_population(background, settings) if background else None
+        return published.learn_published(faces, settings, population)
+    if method == "bilinear":
+        return single.fit_published(faces, single.Fitter.builtin(), warnings.warn)
+    if method not in matching.COMPARISONS:
+        raise DataError(f"there is no method {method}, only {', '.join(matching.COMPARISONS)}")
+    return baselines.learn_baseline(faces, method, Settings.bases)
+
+
+def recognize(
+    gallery: Gallery, *probes: Dataset | Source, far: float | None = None, top: int = MAX_CANDIDATES
+) -> Scores:
+    """The `top` candidates for each face in datasets, or in anything that `crop` takes."""
+    if far is not None:
+        gallery = matching.at_false_alarm_rate(gallery, far)
+    if top < 1 or not probes:
+        raise DataError("give at least one probe, and a top of at least 1")
+    batches = (batch for source in probes for batch in _probe_batches(gallery, source))
+    return concatenate([matching.match(gallery, faces, top) for faces in _cropped(batches)])
+
+
+def merge(*galleries: Gallery) -> Gallery:
+    """One gallery of everyone in several."""
+    return keeping.merge(galleries)
+
+
+def remove(gallery: Gallery, *people: str) -> Gallery:
+    """The gallery with nothing of these people in it."""
+    return keeping.remove(gallery, people)
+
+
+def _paths(sources: Sequence[Source]) -> list[Path]:
+    if not sources:
+        raise DataError("give at least one source")
+    return [Path(source) for source in sources]
+
+
+def _probe_batches(gallery: Gallery, source: Dataset | Source) -> Iterable[Batch]:
+    rows = matching.batch_size(gallery.crop)
+    if isinstance(source, Dataset):
+        starts = range(0, len(source), rows)
+        return (StoredBatch(take(source, slice(start, start + rows))) for start in starts)
+    return open_probes([Path(source)], gallery.crop, set(gallery.subjects), rows=rows)
+
+
+def _cropped(batches: Iterable[Batch]) -> Iterable[Dataset]:
+    for batch in batches:
+        faces, notes = batch.load()
+        for message in notes:
+            warnings.warn(message, stacklevel=3)
+        yield faces
