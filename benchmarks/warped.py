@@ -124,7 +124,7 @@ def main() -> None:
     people = [
         known.yale_portraits(data, n) if data else known.rendered_portraits(n) for n in PEOPLE
     ]
-    print("| work | ours | peer | ratio |\n|---|---|---|---|")
+    print("| work | ours | peer | peer / ours |\n|---|---|---|---|")
     for side in (32, 40):
         compare_fits(people, side)
     compare_learning(people, 10, 32)

@@ -1,0 +1,69 @@
+"""How near the default method comes to the machine's matrix-multiply rate, and where the rest goes."""
+
+import cProfile
+import os
+import pstats
+import timeit
+
+os.environ.update(OPENBLAS_NUM_THREADS="1", OPENCV_FOR_THREADS_NUM="1")
+
+import numpy as np
+
+from facesub import api
+from facesub.faces import Dataset
+from facesub.heads.rigs import Rig
+from facesub.heads.shots import Plan
+from facesub.heads.studio import Studio, rendered_batches
+from facesub.patches.features import GRID, REACH
+from facesub.patches.search import search
+from facesub.records import concatenate
+
+STEPS = {
+    "align": "Align",
+    "cut": "Features and patches",
+    "encode": "Whiten",
+    "shares": "Project on the subspaces",
+    "_at_best_shifts": "Choose shifts",
+}
+PROBES = 512
+
+
+def rendered(people: int, each: int, size: tuple[int, int]) -> Dataset:
+    plan = Plan(range(people), Rig({}, {}), each)
+    return concatenate(list(rendered_batches(Studio(plan, size))))
+
+
+def peak_rate() -> float:
+    square = np.ones((2048, 2048), np.float32)
+    return 2 * len(square) ** 3 / min(timeit.repeat(lambda: square @ square, number=1, repeat=5))
+
+
+def profile(people: int, each: int, size: tuple[int, int], peak: float) -> list[str]:
+    model = api.learn(rendered(people, each, size)).patches
+    assert model is not None
+    probes, profiler = rendered(PROBES // 16, 16, size).images, cProfile.Profile()
+    seconds = min(timeit.repeat(lambda: search(model, probes), number=1, repeat=3)) / PROBES
+    profiler.runcall(search, model, probes)
+    profiled = pstats.Stats(profiler).get_stats_profile()
+    shares = [profiled.func_profiles[step].cumtime / profiled.total_tt for step in STEPS]
+    pooling = people * len(model.encoder.views) * (GRID[0] * GRID[1]) ** 2
+    products = model.encoder.whitening.size + model.subspaces.vectors.size + pooling
+    rate = 2 * (2 * REACH + 1) ** 2 * products / seconds
+    return [
+        f"{1000 * seconds:.2f} ms",
+        *(f"{share:.0%}" for share in shares),
+        f"{rate / 1e9:.0f} GFLOP/s, {rate / peak:.0%}",
+    ]
+
+
+def main() -> None:
+    peak = peak_rate()
+    columns = profile(38, 1, (84, 96), peak), profile(34, 10, (32, 32), peak)
+    print("| | 38 people, one 84x96 crop each | 34 people, ten 32x32 crops each |\n|---|--:|--:|")
+    names = "A probe", *STEPS.values(), f"Products, of a peak of {peak / 1e9:.0f} GFLOP/s"
+    for cells in zip(names, *columns, strict=True):
+        print("|", " | ".join(cells), "|")
+
+
+if __name__ == "__main__":
+    main()
