@@ -30,9 +30,8 @@ def pixel_grid(height: int, width: int) -> Array:
 
 def resample(image: Array, positions: Array) -> Array:
     """The image at (rows, columns, 2) positions, with its edges continued."""
-    return cv2.remap(
-        image, positions.astype(np.float32), None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE
-    )
+    x, y = np.moveaxis(positions, -1, 0).astype(np.float32, order="C")
+    return cv2.remap(image, x, y, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
 
 
 def correspond(moving: Array, target: Array) -> Array:

@@ -11,11 +11,11 @@ from facesub.records import Array
 
 POSE_SPREAD = np.array([25, 6, 8, 10, 10, 0.1])
 """The prior's standard deviation of each of the six pose numbers."""
-EVIDENCE = 200
+EVIDENCE = 160
 """How many independent samples a photograph is worth beside the priors."""
 STEP_MM = 1.4
 """The template's spacing over most of the face."""
-LIGHT_RIDGE = 4e-4
+LIGHT_RIDGE = 3e-4
 """A share of the bases' energy, at the finest level. It grows on the coarser ones, where faint
 bases with free coefficients would paint in the features that should pull the head into place."""
 NOISE_FLOOR = 1e-4
@@ -79,7 +79,7 @@ class Objective:
     points: Array
     """Indices of the level's points that the photograph shows."""
     weights: Array
-    """(points,) from 0 to 1: how far each is taken to show the face."""
+    """(points,) from 0 to 1: how much each counts."""
     shape_modes: int
 
     def evaluate(self, parameters: Array) -> Evaluation:
@@ -87,16 +87,14 @@ class Objective:
         shape = self.level.shape(alpha).T.take(self.points, axis=1)
         camera = camera_matrix(pose, self.photograph.size)[:2]
         samples = self.photograph.sample(camera[:, :3] @ shape + camera[:, 3:])
-        # Sliding onto darker pixels must not lower the cost.
         samples = samples * self.weights
+        # Sliding onto darker pixels must not lower the cost.
         brightness = float(np.linalg.norm(samples[0])) + 1e-12
         samples /= brightness
         texture = self.level.texture(beta)[self.points]
         bases = self.level.bases.at(alpha).take(self.points, axis=1) * self.weights
         textured = bases * texture
-        light = np.linalg.solve(_gram(textured, self.level.stride), textured @ samples[0]).astype(
-            np.float32
-        )
+        light = self._lights(textured, textured @ samples[0]).astype(np.float32)
         residual = samples[0] - light @ textured
         # At the ridge's solution, this product is the squared residual plus the ridge's penalty.
         distance = float(residual.astype(np.float64) @ samples[0])
@@ -117,32 +115,31 @@ class Objective:
         pull = camera_matrix(pose, size)[:2, :3].T.astype(np.float32) @ slopes
         modes = self.level.shapes[1 : 1 + len(alpha)].take(self.points, axis=2)
         by_motion = np.vstack([by_pose, np.einsum("kcp,cp->kp", modes, pull)])
+        # The samples keep a norm of one.
         by_motion -= np.outer(by_motion @ values, values)
-        by_motion[6:] -= self.level.bases.slopes(alpha, at.light)[:, self.points] * (
-            at.texture * self.weights
-        )
+        by_shading = self.level.bases.slopes(alpha, at.light)[:, self.points]
+        by_motion[6:] -= by_shading * (at.texture * self.weights)
         by_texture = -self.level.textures[1 : 1 + len(beta)].take(self.points, axis=1) * shading
         jacobian = np.vstack([by_motion, by_texture])
 
         textured = at.bases * at.texture
         coupling = (textured @ jacobian.T).astype(np.float64)
-        hessian = jacobian @ jacobian.T - coupling.T @ np.linalg.solve(
-            _gram(textured, self.level.stride), coupling
-        )
+        hessian = jacobian @ jacobian.T - coupling.T @ self._lights(textured, coupling)
         weight = EVIDENCE / (at.distance + NOISE_FLOOR)
         gradient = weight * (jacobian @ at.residual) + at.parameters
         return gradient, weight * hessian + np.eye(len(hessian))
+
+    def _lights(self, textured: Array, moments: Array) -> Array:
+        """Solve the normal equations of the light, with its ridge."""
+        gram = (textured @ textured.T).astype(np.float64)
+        ridge = LIGHT_RIDGE * self.level.stride**2 * gram.trace() + 1e-20
+        return np.linalg.solve(gram + ridge * np.eye(len(gram)), moments)
 
 
 def split(parameters: Array, shape_modes: int) -> tuple[Array, Array, Array]:
     """The pose in its own units, and the shape and texture coefficients."""
     pose, alpha, beta = np.split(parameters, [6, 6 + shape_modes])
     return pose * POSE_SPREAD, alpha, beta
-
-
-def _gram(textured: Array, stride: int) -> Array:
-    gram = (textured @ textured.T).astype(np.float64)
-    return gram + (LIGHT_RIDGE * stride**2 * gram.trace() + 1e-20) * np.eye(len(gram))
 
 
 def _camera_slopes(pose: Array, size: tuple[int, int], step: float = 1e-5) -> Array:

@@ -36,7 +36,7 @@ def lighting_of(fit: Fit) -> Lighting:
     design = np.vstack([lamps, fit.texture, shaded])[:, fit.visible].astype(np.float64)
     ridge = DIMMING * np.linalg.norm(design[-2]) * np.eye(len(lamps), len(design))
     # The triangular factor poses the same problem in as many rows as there are lamps.
-    reduced = np.linalg.qr(np.vstack([design.T, ridge]), mode="r")
+    reduced = np.linalg.qr(np.vstack([design.T, ridge])).R
     strengths = nnls(reduced[:, :-1], reduced[:, -1])[0]
     strengths /= np.percentile(strengths @ design[:-1] / design[-2], 98)
     lit = np.flatnonzero(strengths[:-1])

@@ -6,6 +6,7 @@ import numpy as np
 from facesub.bilinear.correspondence import resample
 from facesub.bilinear.filling import push_pull
 from facesub.bilinear.fitting import Fit
+from facesub.errors import DataError
 from facesub.heads import COLUMNS, ROWS, project, rasterise_head
 from facesub.records import Array
 
@@ -53,6 +54,8 @@ def image_bases(fit: Fit, image: Array) -> tuple[Array, Array]:
     synthesised, bases = planes[0], planes[1:]
     texture, _ = real_texture(image, np.tensordot(fit.light, bases, 1), synthesised)
     mask = coverage > 0.5
+    if mask.sum() <= len(bases):
+        raise DataError(f"a face of {mask.sum()} pixels is too small for {len(bases)} bases")
     return orthonormal(bases * texture * mask), mask
 
 

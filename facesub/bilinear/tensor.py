@@ -56,7 +56,7 @@ def decompose(shapes: Array, illumination: Array, modes: int, bases: int) -> Dec
 
 
 def _light_gram(illumination: Array) -> Array:
-    return np.sum([person @ person.T for person in illumination], axis=0, dtype=np.float64)
+    return np.array([person @ person.T for person in illumination], np.float64).sum(axis=0)
 
 
 def _leading(gram: Array, count: int) -> Array:

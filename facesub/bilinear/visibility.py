@@ -13,7 +13,7 @@ from facesub.records import Array
 MIN_SHARE_SEEN = 0.2
 MAX_DEVIATIONS = 5
 """Of any pose parameter from its prior."""
-OUTLIER = 3
+OUTLIER = 5
 """A residual of this many times the upper quartile halves the square of a point's weight."""
 ROBUST_STRIDE = 2
 """On coarser levels a large residual means misalignment, and must keep its pull."""
