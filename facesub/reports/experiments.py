@@ -19,7 +19,7 @@ def as_table(experiment: Experiment, title: str, x: str = "", note: str = "") ->
     series = experiment.series
     places = dict.fromkeys(place for values in series.values() for place in values)
     rows = [[place, *(values.get(place) for values in series.values())] for place in places]
-    return Table([x, *series], rows, f"{title}: on {measured_on(experiment)}", note)
+    return Table([x, *series], rows, f"{title}, on {measured_on(experiment)}", note)
 
 
 def plotted(study: Study, name: str, title: str, x: str, y: str, note: str) -> Iterator[Item]:
@@ -33,7 +33,6 @@ def plotted(study: Study, name: str, title: str, x: str, y: str, note: str) -> I
                 series: (list(map(int, values)), list(values.values()))
                 for series, values in experiment.series.items()
             }
-            figure = plots.lines(f"{title}, on {measured_on(experiment)}", x, y, curves)
-            yield Picture(title, figure, note, table)
+            yield Picture(table.title, plots.lines(table.title, x, y, curves), note, table)
         else:
             yield table

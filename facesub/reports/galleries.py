@@ -102,7 +102,7 @@ def probe_picture(gallery: Gallery, dataset: Path) -> Picture:
     with blaming(dataset):
         scores = match(gallery, probes, 1)
     columns = [_explained(gallery, take(probes, [i]), take(scores, [i])) for i in range(len(rows))]
-    names = list(max(columns, key=len))
+    names = list(dict.fromkeys(name for tiles in columns for name in tiles))
     lines = [[tiles.get(name) for tiles in columns] for name in names]
     return Picture("Probes", sheet(f"Probes, by the {gallery.method} method", lines, names))
 

@@ -97,20 +97,23 @@ def separate_files(sections: Sequence[Section], drawn: Drawn) -> Iterator[tuple[
     """The name and content of each picture's files, and of each table in three formats."""
     uses: Counter[tuple[type, str]] = Counter()
 
-    def stem(kind: type, section: Section, title: str) -> str:
-        subject = re.split("[:%(]", title)[0]
-        slug = "-".join(re.findall("[a-z0-9]+", f"{section.title} {subject}".lower()))[:100]
+    def stem(kind: type, place: str, title: str) -> str:
+        subject = re.split("[:%]", title)[0]
+        slug = "-".join(re.findall("[a-z0-9]+", f"{place} {subject}".lower()))[:100]
         uses[kind, slug] += 1
         return slug if uses[kind, slug] == 1 else f"{slug}.{uses[kind, slug]}"
 
     for section in sections:
+        place = section.title
         for item in section.items:
-            if isinstance(item, Picture):
-                name = stem(Picture, section, item.name)
+            if isinstance(item, Heading):
+                place = item.title.removesuffix(".h5")
+            elif isinstance(item, Picture):
+                name = stem(Picture, place, item.name)
                 for suffix, content in drawn[item].items():
                     yield f"{name}.{suffix}", content
         for table in _tables(section):
-            name = stem(Table, section, table.title)
+            name = stem(Table, section.title, table.title)
             for suffix, form in _TABLE_FILES.items():
                 yield f"{name}.{suffix}", table.text(form).encode()
 
