@@ -1,4 +1,4 @@
-"""How near the default method comes to the machine's matrix-multiply rate, and where the rest goes."""
+"""Where the default method spends its time, and how near it comes to the matrix-multiply rate."""
 
 import cProfile
 import os

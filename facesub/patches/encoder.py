@@ -86,6 +86,10 @@ class Encoder:
         return [self.codes(own, view, reach) for view, own in enumerate(self.framings(images))]
 
     @property
+    def fine(self) -> bool:
+        return self.views[0].level.fine
+
+    @property
     def finest(self) -> list[int]:
         """The views of the finest level, one for each framing."""
         return [index for index, view in enumerate(self.views) if view.level == self.views[0].level]

@@ -21,8 +21,8 @@ SIDE = 8
 REACH = 2
 """How far a patch may shift each way."""
 
-BAND = (0.5, 2.5)
 POOL = 1.5
+"""The deviation of the window over which contrast is measured."""
 BLACK = 0.001
 """A quarter of an 8-bit step: below it a photograph holds only noise."""
 
@@ -32,8 +32,17 @@ class Level:
     """One resolution at which faces are compared."""
 
     shape: Shape
-    spacing: int
-    """Pixels between a patch's samples."""
+    fine: bool
+
+    @property
+    def spacing(self) -> int:
+        """Pixels between a patch's samples."""
+        return 2 if self.fine else 1
+
+    @property
+    def band(self) -> tuple[float, float]:
+        """The deviations of the two Gaussians whose difference is the detail."""
+        return 0.5, 2.5 if self.fine else 5.0
 
 
 def working_shape(shape: Shape) -> Shape:
@@ -46,8 +55,8 @@ def working_shape(shape: Shape) -> Shape:
 def levels(shape: Shape) -> list[Level]:
     """The coarse level for a working shape, and a fine one if it holds that much detail."""
     if min(shape) < 64:
-        return [Level(shape, 1)]
-    return [Level(tuple(side // 2 for side in shape), 1), Level(shape, 2)]
+        return [Level(shape, fine=False)]
+    return [Level(tuple(side // 2 for side in shape), fine=False), Level(shape, fine=True)]
 
 
 def resized(images: Array, shape: Shape) -> Array:
@@ -85,8 +94,8 @@ def slopes(images: Array, level: Level) -> Array:
     """(n, 2, height, width): the detail's slopes along x and y, over the local contrast."""
     features = np.empty((len(images), 2, *level.shape), np.float32)
     for logs, out in zip(logarithm(resized(images, level.shape)), features, strict=True):
-        smooth = blur(logs, BAND[0])
-        detail = smooth - blur(smooth, BAND[1])
+        smooth = blur(logs, level.band[0])
+        detail = smooth - blur(smooth, level.band[1])
         across, down = (cv2.Sobel(detail, -1, dx, 1 - dx, ksize=1) for dx in (1, 0))
         scale = contrast(across * across + down * down, POOL)
         np.divide(across, scale, out=out[0])

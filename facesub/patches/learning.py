@@ -19,11 +19,11 @@ from facesub.patches.scoring import Tail
 from facesub.patches.subspaces import ridge_basis
 from facesub.records import Array
 
-SHARED_PHOTOGRAPHS = 400
+SHARED_PHOTOGRAPHS = 800
 """The statistics that everyone shares come from this many photographs at most."""
 VECTORS_PER_PERSON = 24
-TURNED_WEIGHT = {1: 0.9, 2: 0.5}
-"""By a level's spacing. Fine detail survives a guess at the head's shape less well."""
+COARSE_TURNED_WEIGHT, FINE_TURNED_WEIGHT = 1.2, 0.5
+"""Fine detail survives a guess at the head's shape less well."""
 COHORT_PAIRS, SMALLEST_COHORT = 150_000, 192
 """A large gallery gets a smaller cohort, since each of its images is compared with everyone."""
 PEOPLE_PER_TASK = 16
@@ -52,7 +52,7 @@ def learn(
     weights, excess = learn_weights(lights, is_real, np.concatenate(list(scores), axis=1), own)
     if not recipe.light_model:
         weights[..., :-1] = 0
-    tail = Tail.of(encoder.combined(excess)[is_real], own[is_real], encoder.views[0].level.spacing)
+    tail = Tail.of(encoder.combined(excess)[is_real], own[is_real], encoder.fine)
     return Model(encoder, subspaces, lights, weights, tail)
 
 
@@ -92,12 +92,13 @@ def _learn_people(encoder: Encoder, group: Photographs) -> list[Array]:
 
 def _learn_basis(encoder: Encoder, view: int, images: Array) -> Array:
     """Mirrored and turned copies stand in for the lights and poses that were not photographed."""
-    recipe, spacing = encoder.recipe, encoder.views[view].level.spacing
+    recipe, fine = encoder.recipe, encoder.views[view].level.fine
     copies = [(images, 1.0)]
-    if recipe.mirrored and spacing == 1:
+    if recipe.mirrored and not fine:
         copies.append((mirrored(images), 1.0))
     if recipe.turned:
-        copies.append((turned(images), TURNED_WEIGHT[spacing] / len(images) ** 0.5))
+        weight = FINE_TURNED_WEIGHT if fine else COARSE_TURNED_WEIGHT
+        copies.append((turned(images), weight / len(images) ** 0.5))
     codes = [weight * encoder.codes(copy, view)[:, 0] for copy, weight in copies]
     basis = ridge_basis(np.concatenate(codes, axis=1), VECTORS_PER_PERSON // len(encoder.views))
     return np.rint(BASIS_SCALE * basis).astype(np.int8)

@@ -12,7 +12,7 @@ from facesub.records import Array
 DIMENSIONS = 48
 PRIOR_PHOTOGRAPHS = 30
 """The rendered people count as much as this many real photographs."""
-SHRINKAGE = 0.25
+SHRINKAGE = 0.2
 """The share of the noise that is taken to be white."""
 
 

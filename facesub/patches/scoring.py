@@ -16,11 +16,11 @@ DEFAULT_FALSE_ALARM_RATE = 0.01
 
 LONE_LEVEL = 0.05
 """A stranger's usual excess in a gallery of one, whose cohort is all rendered."""
-SPREAD = {1: 0.022, 2: 0.017}
-"""The usual spread between strangers, by the spacing of the finest level."""
+COARSE_SPREAD, FINE_SPREAD = 0.027, 0.017
+"""The usual spread between strangers, without a fine level and with one."""
 SPREAD_PEOPLE = 6
 """That spread counts for as much as this many people in the gallery."""
-SKEWNESS = 0.8
+SKEWNESS = 0.85
 """Look-alikes make high scores likelier than the normal distribution has them."""
 FEWEST_FOR_TAIL, TAIL_DOUBT = 8, 10
 """A gallery's own evidence needs this many people, and counts by half at this many photographs."""
@@ -30,7 +30,7 @@ EXHAUSTIVE_PEOPLE = 150
 REFERENCE_PEOPLE = 32
 
 
-def standardised(excess: Array, reference: Array, spacing: int) -> Array:
+def standardised(excess: Array, reference: Array, fine: bool) -> Array:
     """(n, people) scores, given the same probes' (n, others) excess against reference people.
 
     The best of the reference is left out, since it may be the probe's own person. Priors stand in
@@ -40,7 +40,8 @@ def standardised(excess: Array, reference: Array, spacing: int) -> Array:
     count = others.shape[1]
     level = (others.sum(axis=1, keepdims=True) + LONE_LEVEL / (count + 1) ** 0.5) / (count + 1)
     squares = np.square(others - level).sum(axis=1, keepdims=True)
-    variance = (squares + SPREAD_PEOPLE * SPREAD[spacing] ** 2) / (count + SPREAD_PEOPLE)
+    usual = FINE_SPREAD if fine else COARSE_SPREAD
+    variance = (squares + SPREAD_PEOPLE * usual**2) / (count + SPREAD_PEOPLE)
     # What is no face resembles nobody, and must not stand out by resembling someone least badly.
     return (excess - level.clip(0)) / np.sqrt(variance * (1 + 1 / (count + 1)))
 
@@ -61,12 +62,12 @@ class Tail:
     deviation: float
 
     @classmethod
-    def of(cls, excess: Array, own: Array, spacing: int) -> "Tail | None":
+    def of(cls, excess: Array, own: Array, fine: bool) -> "Tail | None":
         """From (cohort, people) excess, in which `own` marks people against themselves."""
         if excess.shape[1] < FEWEST_FOR_TAIL:
             return None
         excess = np.where(own, np.median(excess, axis=1, keepdims=True), excess)
-        best = standardised(excess, excess[:, reference_people(excess.shape[1])], spacing).max(1)
+        best = standardised(excess, excess[:, reference_people(excess.shape[1])], fine).max(1)
         return cls(len(best), float(best.mean()), float(best.std()))
 
     def quantile(self, rate: float) -> float:

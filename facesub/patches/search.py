@@ -33,7 +33,7 @@ def search(model: Model, images: Array, exhaustive: bool = False) -> Array:
             batches.append(codes)
     if batches:
         _search_shortlists(model, batches, lights, excess)
-    return standardised(excess, excess[:, reference], model.encoder.views[0].level.spacing)
+    return standardised(excess, excess[:, reference], model.encoder.fine)
 
 
 def _search_shortlists(
@@ -41,14 +41,15 @@ def _search_shortlists(
 ) -> None:
     """Fill in `excess` for each probe's likeliest people, until one of them is safely ahead."""
     reference = excess[:, reference_people(excess.shape[1])]
-    spacing = model.encoder.views[0].level.spacing
     for probe, glance in enumerate(_glances(model, batches, lights)):
         batch, place = divmod(probe, PROBES_AT_ONCE)
         codes = [np.ascontiguousarray(own[:, :, place : place + 1]) for own in batches[batch]]
         order, done, row = np.argsort(-glance), 0, slice(probe, probe + 1)
         for length in SHORTLIST_LENGTHS:
             excess[row, order[done:length]] = model.excess(codes, lights[row], order[done:length])
-            scores = standardised(excess[row, order[:length]], reference[row], spacing)[0]
+            scores = standardised(excess[row, order[:length]], reference[row], model.encoder.fine)[
+                0
+            ]
             done = len(scores)
             if done == len(order) or scores.max() - scores[done // 2 :].max() > SAFE_LEAD:
                 break

@@ -38,7 +38,7 @@ def test_every_crop_size_has_levels_that_hold_a_patch(height, width):
 
 
 def test_features_ignore_exposure_and_smooth_shading():
-    image, level = face(1), features.Level((48, 42), 1)
+    image, level = face(1), features.Level((48, 42), fine=False)
     shaded = 0.4 * image * np.linspace(0.3, 1, 42, dtype=np.float32)
     plain = features.slopes(image, level)
     assert correlation(plain, features.slopes(shaded, level)) > 0.98
@@ -46,7 +46,7 @@ def test_features_ignore_exposure_and_smooth_shading():
 
 
 def test_a_shifted_patch_is_the_window_at_that_place():
-    images, level = np.concatenate([face(1), face(2)]), features.Level((48, 42), 1)
+    images, level = np.concatenate([face(1), face(2)]), features.Level((48, 42), fine=False)
     patches = features.cut(images, level, reach=2).reshape(42, 5, 5, 2, 2, 8, 8)
     # The patch in row 3 and column 2 rests at (20, 14); this one is a pixel up and two right.
     window = features.slopes(images, level)[1, :, 19:27, 16:24]
@@ -98,7 +98,7 @@ def test_alignment_undoes_careless_crops():
 
 
 def test_a_turned_copy_looks_like_that_turn_of_the_head():
-    level = features.Level((48, 42), 1)
+    level = features.Level((48, 42), fine=False)
     copies = features.cut(crowd.turned(face(3)), level)
     turns = features.cut(np.concatenate([face(3, *turn) for turn in crowd.TURNS]), level, 2)
     # The copies stay centred in the crop, so each is compared at its best shift.
