@@ -78,9 +78,10 @@ def test_a_second_run_does_nothing(built):
     [
         ("learn.warped=learn-warped --published --bases 3", "learn-warped recognize evaluate"),
         ("DRAWS=2", ONE_DRAW),
+        ("--what-if=facesub/warped/basis.py", ONE_DRAW.removeprefix("split")),
     ],
 )
-def test_a_changed_option_remakes_only_what_it_affects(built, change, remade):
+def test_a_change_remakes_only_what_it_affects(built, change, remade):
     assert commands_in(make("--dry-run", *built[0], change)) == sorted(2 * remade.split())
 
 

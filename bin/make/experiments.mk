@@ -20,14 +20,14 @@ $(foreach p,pie-rough pie-paper yale-poses,$(out)/$p/tables.txt): $(out)/%/table
 yale: $(foreach p,yale-subset1 yale-paper,$(call scores,$p,$(methods.$p))) $(out)/lee_real.csv
 	@$(facesub) report $^
 
-$(out)/lee_real.csv: bin/lee_illumination.py $(out)/crops/YALE.h5
+$(out)/lee_real.csv: bin/lee_illumination.py $(out)/crops/YALE.h5 $(mathematics)
 	$(one_thread) $(python) $< --stage $(word 2,$^) -o $@
 
 # Both papers' experiments on rendered heads.
 scripts := hamm_rendered lee_illumination
 rendered_results := $(scripts:%=$(out)/%.csv) $(call scores,yale-poses-rendered,$(hamm_lee))
 
-$(scripts:%=$(out)/%.csv): $(out)/%.csv: bin/%.py $(out)/settings/options.% | $(installed)
+$(scripts:%=$(out)/%.csv): $(out)/%.csv: bin/%.py $(out)/settings/options.% $(mathematics) | $(installed)
 	$(one_thread) $(python) $< $(options.$*) -o $@
 
 rendered: $(rendered_results)

@@ -27,6 +27,10 @@ learn.default-single = fit-single
 
 hamm_lee := correlation eigenfaces eigenfaces-3 linear warped
 
+# What is learned also depends on the code that learns it.
+mathematics := $(wildcard $(patsubst %,facesub/%/*.py, \
+  recognition patches warped bilinear registration heads heads/builtin))
+
 # A run is SEED or SEED.FOLD.
 draws := $(shell seq 0 $$(($(DRAWS) - 1)))
 folds = $(foreach seed,$1,$(seed).1 $(seed).2)
@@ -74,7 +78,7 @@ $(out)/crops/$1.h5: $(out)/settings/files.$1 $(out)/settings/crop.$1 | $(install
 	$(facesub) crop $$(call quote,$$($1)) $$(crop.$1) -o $$@
 endef
 
-$(out)/crops/RENDERED.h5: $(out)/settings/render.RENDERED | $(installed)
+$(out)/crops/RENDERED.h5: $(out)/settings/render.RENDERED $(filter facesub/heads/%,$(mathematics)) | $(installed)
 	@mkdir -p $(@D)
 	$(facesub) render $(render.RENDERED) -o $@
 
@@ -92,7 +96,7 @@ endef
 # $(call method_rule,PROTOCOL,METHOD,OPTION,FILE): the option passes the other people's faces.
 define method_rule
 $(call galleries,$1,$2): $(out)/$1/$2/%-gallery.h5: \
-		$(out)/$1/split/%-train.h5 $4 $(out)/settings/learn.$2
+		$(out)/$1/split/%-train.h5 $4 $(out)/settings/learn.$2 $(mathematics)
 	@mkdir -p $$(@D)
 	$(facesub) $$(learn.$2) $$< $(if $4,$3 $$(word 2,$$^)) -o $$@
 $(call scores,$1,$2): $(out)/$1/$2/%-scores.h5: $(out)/$1/$2/%-gallery.h5 $(out)/$1/split/%-test.h5
@@ -100,7 +104,7 @@ $(call scores,$1,$2): $(out)/$1/$2/%-scores.h5: $(out)/$1/$2/%-gallery.h5 $(out)
 endef
 
 # Lee et al. learn from the other people through a BIM, and the default learns from them directly.
-$(out)/yale-paper/%-bim.h5: $(out)/yale-paper/split/%-background.h5
+$(out)/yale-paper/%-bim.h5: $(out)/yale-paper/split/%-background.h5 $(mathematics)
 	$(facesub) build-bim $< -o $@
 
 other_people = $(if $(filter bim-%,$2),$(out)/$1/%-bim.h5,$(if \
