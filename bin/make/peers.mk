@@ -15,7 +15,7 @@ $(peers_installed): benchmarks/peers/environment.yml
 lbph.YALE = --radius 2 --grid 12
 lbph.PIE = --zoom 2 --sigma 1.5 --radius 3 --grid 6
 lbph.pie-casual = --zoom 2 --sigma 0 --radius 4 --grid 6
-lbph.yale-casual = --sigma 0 --radius 3
+lbph.yale-casual = --sigma 0 --radius 2
 
 compared := $(filter-out yale-poses% yale-paper yale-subset1,$(protocols))
 thresholded := yale-38 yale-strangers pie-strangers
