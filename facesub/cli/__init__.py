@@ -86,6 +86,9 @@ def main() -> None:
         MKL_NUM_THREADS="1",
         OPENCV_FOR_THREADS_NUM="1",
     )
+    # Once glibc has freed a block this large, it keeps freed memory for the next batch, where it
+    # would otherwise hand it back and fault it in again.
+    bytes(31 << 20)
     # Being told to stop is like Ctrl-C: drafts are removed and workers ended.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]

@@ -11,9 +11,9 @@ from facesub.patches.scoring import reference_people, standardised
 from facesub.patches.subspaces import shares
 from facesub.records import Array
 
-SHORTLIST_LENGTHS = (32, 64, 128, 256, 512)
-SAFE_LEAD = 3.0
-"""A shortlist stops growing once its best score leads its later half by this much."""
+SHORTLIST_LENGTHS = (24, 48, 96, 192, 384)
+SAFE_LEAD = 2.75
+"""A shortlist stops growing once its best score leads its last quarter by this much."""
 GLANCED_AT_ONCE = 128
 
 
@@ -51,7 +51,7 @@ def _search_shortlists(
                 0
             ]
             done = len(scores)
-            if done == len(order) or scores.max() - scores[done // 2 :].max() > SAFE_LEAD:
+            if done == len(order) or scores.max() - scores[-(done // 4) :].max() > SAFE_LEAD:
                 break
 
 
