@@ -15,7 +15,11 @@ def model_name(model: HeadModel | None) -> str:
     """What `Truth.model` holds for a model, or for None, the built-in one."""
     if model is None:
         return BUILT_IN
-    return hashlib.sha256(model.shape.mean.tobytes() + model.texture.mean.tobytes()).hexdigest()
+    digest = hashlib.sha256()
+    for part in (model.shape, model.texture):
+        digest.update(part.mean.tobytes())
+        digest.update(part.modes.tobytes())
+    return digest.hexdigest()
 
 
 def true_head(truth: Truth, row: int) -> Head:

@@ -52,6 +52,15 @@ def test_another_model_travels_with_its_renderings(render, tmp_path):
         heads.true_head(mixed, 0)
 
 
+def test_models_that_share_a_mean_are_told_apart(render, tmp_path):
+    builtin, names = heads.builtin_heads(), set()
+    for modes in (builtin.shape.modes[:2], builtin.shape.modes[:3], builtin.shape.modes[1:4]):
+        model = heads.HeadModel(Modes(builtin.shape.mean, modes), builtin.texture)
+        storage.save(tmp_path / "heads.h5", model, storage.Provenance.of("test"))
+        names.update(render("--people 1 --size 16x16 --heads", tmp_path / "heads.h5").truth.model)
+    assert len(names) == 3
+
+
 def test_yale_s_rig_is_labelled_as_yale_is(render):
     labels = render("--people 1 --rig yale --pose P00 --pose P07 --size 16x16").labels
     assert len(labels.source) == 2 * 64
