@@ -11,7 +11,7 @@ from facesub.heads.alignment import IN_FRAME
 from facesub.records import Array
 
 LIGHTS = DOME.directions[:104:2]
-"""Every second light of the dome, up to 100 degrees from the camera."""
+"""Every second light of the dome, up to 93 degrees from the camera."""
 
 
 @functools.cache
@@ -20,7 +20,7 @@ def builtin_bim() -> Bim:
     model = builtin_heads()
     shapes = model.shape.at(_spread_evenly(MODES))
     # With one albedo all over, highlights keep their proportion to the skin and w has no texture.
-    skin = np.full(POINTS, np.median(model.head(np.zeros(0), np.zeros(0)).albedo), np.float32)
+    skin = np.full(POINTS, np.median(model.average().albedo), np.float32)
     illumination = np.array([shade(Surface(shape), skin, LIGHTS, SKIN) for shape in shapes])
     albedos = np.tile(skin, (MODES, 1))
     return build_bim(Stage(shapes, albedos, illumination / skin, LIGHTS, IN_FRAME))

@@ -7,6 +7,9 @@ import numpy as np
 
 from facesub.records import Bytes, Floats, Halves
 
+COSINES = (32, 24)
+"""How many cosines are kept down the template, and across it."""
+
 
 @dataclass(frozen=True)
 class FittedHeads:
@@ -27,6 +30,6 @@ class FittedHeads:
         return cls(
             np.zeros(count, np.float32),
             np.zeros((count, 6), np.float32),
-            np.zeros((count, 3, 32, 24), np.float16),
+            np.zeros((count, 3, *COSINES), np.float16),
             np.zeros((count, 10192), np.uint8),
         )

@@ -13,6 +13,8 @@ from facesub.records import Array
 MODES = 60
 """M in Eq. 8: the most eigenvectors of shape, and of texture, that a fit uses."""
 DEPTH = 3
+HARMONIC_STEP = 0.02
+"""Of a shape coefficient, in the finite differences of the harmonics."""
 
 
 @dataclass(frozen=True)
@@ -46,11 +48,11 @@ class HarmonicBases:
     def at(self, coefficients: Array) -> Array:
         return self._of(_affine(self.shapes, coefficients))
 
-    def slopes(self, coefficients: Array, light: Array, step: float = 0.02) -> Array:
+    def slopes(self, coefficients: Array, light: Array) -> Array:
         shape = _affine(self.shapes, coefficients)
-        moved = shape + step * self.shapes[1 : 1 + len(coefficients)]
+        moved = shape + HARMONIC_STEP * self.shapes[1 : 1 + len(coefficients)]
         shading = (light @ self._of(moved)).reshape(len(moved), shape.shape[1])
-        return (shading - light @ self._of(shape)) / step
+        return (shading - light @ self._of(shape)) / HARMONIC_STEP
 
     def halved(self) -> "HarmonicBases":
         return HarmonicBases(_halved(self.shapes))

@@ -142,7 +142,8 @@ def split(parameters: Array, shape_modes: int) -> tuple[Array, Array, Array]:
     return pose * POSE_SPREAD, alpha, beta
 
 
-def _camera_slopes(pose: Array, size: tuple[int, int], step: float = 1e-5) -> Array:
+def _camera_slopes(pose: Array, size: tuple[int, int]) -> Array:
     """(6, 8): the derivatives of the camera's two image rows by the six pose parameters."""
+    step = 1e-5
     moved = np.array([camera_matrix(pose + change, size) for change in np.diag(step * POSE_SPREAD)])
     return ((moved - camera_matrix(pose, size))[:, :2] / step).reshape(6, 8).astype(np.float32)

@@ -5,7 +5,7 @@ import numpy as np
 
 from facesub.bilinear.correspondence import resample
 from facesub.bilinear.filling import push_pull
-from facesub.bilinear.fitted import FittedHeads
+from facesub.bilinear.fitted import COSINES, FittedHeads
 from facesub.bilinear.fitting import Fit
 from facesub.bilinear.subspace import template_texture
 from facesub.heads import COLUMNS, ROWS, Head, Surface, project
@@ -44,10 +44,9 @@ def unpacked(heads: FittedHeads, row: int, portrait: Array, chroma: Array) -> He
 
 def _cosines() -> list[Array]:
     """The stored rows of the orthonormal cosine transforms down and across the template."""
-    counts = FittedHeads.none(0).shape.shape[2:]
     waves = (
         np.cos(np.pi * np.outer(np.arange(count), np.arange(length) + 0.5) / length)
-        for count, length in zip(counts, (ROWS, COLUMNS), strict=True)
+        for count, length in zip(COSINES, (ROWS, COLUMNS), strict=True)
     )
     return [rows / np.linalg.norm(rows, axis=1, keepdims=True) for rows in waves]
 

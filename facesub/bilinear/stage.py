@@ -166,7 +166,7 @@ def _photographed(
         for name, rows in people.items()
     )
     reliefs = list(workers.map(_recover, None, sessions, "Photometric stereo", len(people)))
-    average = builtin_heads().head(np.zeros(0), np.zeros(0))
+    average = builtin_heads().average()
     raster = rasterise_head(average.shape, FRONTAL, SIZE)
     template = features(
         push_pull(raster.draw(average.albedo), raster.coverage > 0.99),

@@ -29,9 +29,8 @@ def real_texture(illuminated: Array, shading: Array, synthesised: Array) -> tupl
     floor = SHADOW**2 * np.square(shading).mean()
     weight = shading**2 + floor
     texture = (illuminated * shading + floor * synthesised) / weight
-    return np.minimum(
-        texture, BRIGHTEST * synthesised.clip(np.median(synthesised))
-    ), shading**2 / weight
+    ceiling = BRIGHTEST * synthesised.clip(np.median(synthesised))
+    return np.minimum(texture, ceiling), shading**2 / weight
 
 
 def template_texture(fit: Fit, image: Array) -> tuple[Array, Array]:

@@ -12,7 +12,7 @@ from facesub.heads.camera import (
     view_direction,
 )
 from facesub.heads.model import LUMINANCE, Head, HeadModel
-from facesub.heads.raster import Raster, rasterise_head
+from facesub.heads.raster import rasterise_head
 from facesub.heads.rendering import render
 from facesub.heads.rigs import DOME, DOME_REFERENCE_VIEW, YALE, Rig
 from facesub.heads.shading import LAMBERTIAN, PHONG, SKIN, Reflectance, harmonics, shade
@@ -38,7 +38,6 @@ __all__ = [
     "YALE",
     "Head",
     "HeadModel",
-    "Raster",
     "Reflectance",
     "Rig",
     "Surface",

@@ -3,13 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import map_coordinates
 
 from facesub.errors import DataError
 from facesub.faces import Modes
 from facesub.heads.alignment import Similarity, aligned, without_pose
 from facesub.heads.builtin import builtin_heads
-from facesub.heads.model import GAMMA, LUMINANCE, Head, HeadModel, principal_modes
+from facesub.heads.model import GAMMA, LUMINANCE, HeadModel, principal_modes
 from facesub.heads.resampling import Mesh, resample
 from facesub.heads.template import MIRROR
 from facesub.records import Array
@@ -75,18 +74,6 @@ def model_of_heads(shapes: Array, albedos: Array, most: int | None = None) -> He
         _shape_modes(*_spread(moved), most),
         _texture_modes(*_spread(albedos[..., None] * tint), most),
     )
-
-
-def scanned_head(mesh: Mesh, uv: Array, colour_map: Array) -> Head:
-    """One textured mesh on the template.
-
-    `colour_map` is (height, width, 3) RGB bytes, and `uv` (vertices, 2) runs from its top left.
-    """
-    resampling = resample(mesh)
-    places = (resampling.sample(uv)[:, ::-1] * colour_map.shape[:2] - 0.5).T
-    planes = (colour_map.transpose(2, 0, 1) / 255) ** GAMMA
-    texture = [map_coordinates(plane, places, order=1, mode="nearest") for plane in planes]
-    return Head(resampling.shape.astype(np.float32), np.column_stack(texture).astype(np.float32))
 
 
 def _spread(samples: Array) -> tuple[Array, Array]:

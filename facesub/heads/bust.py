@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from facesub.heads.builtin.patches import ramp
+from facesub.heads.builtin.brushes import ramp
 from facesub.heads.model import Head
 from facesub.heads.surface import Surface, normals
 from facesub.heads.template import COLUMNS, HEIGHT, LANDMARKS, ROWS

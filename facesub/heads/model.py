@@ -37,6 +37,9 @@ class HeadModel:
         """The head with these coefficients, its albedo kept to what a surface can have."""
         return Head(self.shape.at(shape), self.texture.at(texture).clip(*ALBEDO_RANGE))
 
+    def average(self) -> Head:
+        return self.head(np.zeros(0), np.zeros(0))
+
     def coefficients(self, person: int, seed: int = 0) -> tuple[Array, Array]:
         """Shape and texture coefficients of a random person, the same in any company."""
         random = np.random.default_rng([seed, person])

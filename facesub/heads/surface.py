@@ -15,7 +15,7 @@ CELL_MM = 1.25
 # Rays start this far above the skin, so that the coarser relief map does not shade its own slopes.
 LIFT_MM = 0.8
 PENUMBRA_MM = 1.5
-FAR_BEHIND_MM = -1000.0
+FAR_BEHIND_CELLS = -1000.0
 
 
 def normals(shape: Array, columns: int = COLUMNS) -> Array:
@@ -63,7 +63,7 @@ class Surface:
         cells[:2] -= cells[:2].min(axis=1, keepdims=True)
         width, height = (int(extent) + 2 for extent in cells[:2].max(axis=1))
         raster = rasterise(cells.T, self.triangles, (width, height))
-        relief = raster.draw(cells[2]) + (1 - raster.coverage) * FAR_BEHIND_MM
+        relief = raster.draw(cells[2]) + (1 - raster.coverage) * FAR_BEHIND_CELLS
         corners = np.array([[0, width, 0, width], [0, 0, height, height]])
         return relief, corners, cells + (self.normals * (LIFT_MM * scale)).T.astype(np.float32)
 
@@ -75,7 +75,10 @@ class Surface:
         start = (turn @ corners).min(axis=1) - 2
         width, height = np.ptp(turn @ corners, axis=1).astype(int) + 4
         turned = cv2.warpAffine(
-            relief, np.column_stack([turn, -start]), (width, height), borderValue=(FAR_BEHIND_MM,)
+            relief,
+            np.column_stack([turn, -start]),
+            (width, height),
+            borderValue=(FAR_BEHIND_CELLS,),
         )
         # Heights are measured square to the rays, so that each ray keeps one height.
         heights = turned * sideways + np.arange(height, dtype=np.float32)[:, None] * z

@@ -17,7 +17,6 @@ from facesub.registration.warps import DISPLACEMENT_FORM, Shape
 
 PERSPECTIVE = np.eye(8)
 """A motion: its rows span the warp parameters that may change."""
-AFFINE = PERSPECTIVE[:6]
 ZOOM_AND_SHIFT = np.array([PERSPECTIVE[0] + PERSPECTIVE[4], PERSPECTIVE[2], PERSPECTIVE[5]])
 
 REACH = 0.5
@@ -105,8 +104,8 @@ def register(
     lights = searches[0].first_lights(parameters)
     for search in searches:
         parameters, lights = search.descend(parameters, lights, max_steps, tolerance)
-    level = search.level
-    aligned = search.aligned(np.arange(len(images)), parameters, lights)
+    finest, level = searches[-1], template.levels[-1]
+    aligned = finest.aligned(np.arange(len(images)), parameters, lights)
     return Registration(
         warps=rest @ warping.from_parameters(parameters),
         lights=aligned @ level.projections[:, : len(level.basis)],

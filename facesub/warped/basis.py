@@ -77,8 +77,8 @@ def solve_basis(
     """Solve Eq. 9 for the (d, h, w) basis by scaled conjugate gradients, starting at `guess`.
 
     `images` is (n, h, w), `lights` (n, d), `precision` the (h, w) diagonal of Psi^-1, and
-    `prior_weight` eta N. The unknowns are the prior's modes. Their scaling is the equation's
-    diagonal without warps, which is all of it when the lights are uncorrelated.
+    `prior_weight` the paper's eta N. The unknowns are the prior's modes. Their scaling is the
+    equation's diagonal without warps, which is all of it when the lights are uncorrelated.
     """
     matrix = warp_matrix(warps, images.shape[1:])
     transpose = matrix.T

@@ -17,7 +17,7 @@ class Settings:
     warp_prior: float = 5.0
     """lambda, the price of moving one pixel by half the crop's side."""
     basis_prior: float = 0.2
-    """eta, the weight of the Gaussian-process prior on each basis image."""
+    """eta, the weight of the Gaussian-process prior on each basis image, per pixel."""
     radius: float = 2.0
     """r, the length of that prior's RBF covariance, in pixels."""
     levels: int | None = None

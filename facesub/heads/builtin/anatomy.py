@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from facesub.heads.builtin.patches import Patch, U, V, by_height, ramp
+from facesub.heads.builtin.brushes import Patch, U, V, by_height, ramp
 from facesub.records import Array
 
 # Level: y, half-width, z of the front, depth from there to the side, squareness of the section.

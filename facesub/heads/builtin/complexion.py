@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from facesub.heads.builtin.patches import Patch, U, V, ramp, ripples
+from facesub.heads.builtin.brushes import Patch, U, V, ramp, ripples
 from facesub.heads.template import MIRROR
 from facesub.records import Array
 

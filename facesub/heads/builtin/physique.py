@@ -3,7 +3,7 @@
 import numpy as np
 
 from facesub.heads.builtin.anatomy import RELIEF, nose
-from facesub.heads.builtin.patches import Patch, U, V, ripples
+from facesub.heads.builtin.brushes import Patch, U, V, ripples
 from facesub.heads.surface import normals
 from facesub.heads.template import MIRROR
 from facesub.records import Array
