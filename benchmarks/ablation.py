@@ -42,7 +42,7 @@ def error(databases: dict[str, Dataset], task: tuple[Recipe, str]) -> float:
         if protocol.without_copies:
             enrolled = {image.tobytes() for image in train.images}
             test = take(test, [image.tobytes() not in enrolled for image in test.images])
-        scores = api.recognize(enrol(train, others or None, recipe=recipe), test, top=1)
+        scores = api.recognize(enrol(train, others or None, print, recipe=recipe), test, top=1)
         wrong.extend(scores.people[scores.candidates[:, 0]] != test.labels.subject)
     return 100 * float(np.mean(wrong))
 

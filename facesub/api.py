@@ -1,6 +1,6 @@
 """facesub from Python. Each function calls the code behind the command of its name.
 
-Bad input raises `DataError`. What a command would note on standard error is a warning here.
+Bad data raises `DataError`. What a command would note on standard error is a warning here.
 """
 
 import os
@@ -10,16 +10,17 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import numpy.typing as npt
 
 from facesub import storage
 from facesub.datasets.batches import Batch, StoredBatch, open_photos, open_probes
+from facesub.datasets.cropping import SMALLEST_SIDE
+from facesub.datasets.photo import as_label
 from facesub.errors import DataError
 from facesub.faces import Crop, Dataset, Labels, grey_chroma
 from facesub.recognition import baselines, enrolment, keeping, matching, published, single
 from facesub.recognition.gallery import Gallery
 from facesub.recognition.scores import MAX_CANDIDATES, Scores
-from facesub.records import concatenate, take
+from facesub.records import Array, Record, concatenate, take
 from facesub.warped.settings import Settings
 
 Source = str | os.PathLike[str]
@@ -46,33 +47,40 @@ def crop(
     """The faces in folders, manifests or images. `size` is a width and a height."""
     if align not in (None, "detect", "none"):
         raise DataError(f"align is detect or none, and not {align}")
+    if size is not None and min(size) < SMALLEST_SIDE:
+        raise DataError(f"a crop has at least {SMALLEST_SIDE} pixels a side")
     return concatenate(list(_cropped(open_photos(_paths(sources), align, size))))
 
 
-def dataset(images: npt.ArrayLike, subjects: Sequence[object] | None = None) -> Dataset:
+def dataset(images: Array | Sequence[Array], subjects: Sequence[object] | None = None) -> Dataset:
     """A dataset of (n, height, width) grey face crops: 8- or 16-bit, or floats from 0 to 1."""
+    if len({np.shape(image) for image in images}) > 1:
+        raise DataError("the images differ in size")
     given = np.asarray(images)
     white = np.iinfo(given.dtype).max if given.dtype in (np.uint8, np.uint16) else 1
-    if given.ndim != 3 or min(given.shape[1:]) < 8 or not len(given):
+    if given.ndim != 3 or min(given.shape[1:]) < SMALLEST_SIDE or not len(given):
         raise DataError(f"images have the shape (n, height, width), from 8x8, not {given.shape}")
     if not ((given >= 0) & (given <= white)).all():
         raise DataError("images are uint8, uint16, or numbers from 0 to 1")
     count, height, width = given.shape
     if subjects is not None and len(subjects) != count:
         raise DataError(f"there are {count} images, but {len(subjects)} subjects")
-    labels = Labels.of(range(count), subject=[""] * count if subjects is None else subjects)
+    labels = Labels.of(
+        range(count), subject=_labels([None] * count if subjects is None else subjects)
+    )
     luminance = np.divide(given, white, dtype=np.float32, order="C")
     return Dataset(Crop(width, height), labels, luminance, grey_chroma(count))
 
 
 def learn(faces: Dataset, method: str = "patches", background: Dataset | None = None) -> Gallery:
     """Enrol people, by the default method, `warped`, `bilinear` or a baseline's name."""
+    _checked(faces, Dataset)
     if background is not None:
         if method not in (enrolment.METHOD, "warped"):
             raise DataError(f"{method} has no use for a background")
-        background = enrolment.other_people(background, faces, warnings.warn)
+        background = enrolment.other_people(_checked(background, Dataset), faces, warnings.warn)
     if method == enrolment.METHOD:
-        return enrolment.enrol(faces, background)
+        return enrolment.enrol(faces, background, warnings.warn)
     if method == "warped":
         settings = Settings()
         population = published.learn_population(background, settings) if background else None
@@ -88,22 +96,37 @@ def recognize(
     gallery: Gallery, *probes: Dataset | Source, far: float | None = None, top: int = MAX_CANDIDATES
 ) -> Scores:
     """The `top` candidates for each face in datasets, or in anything that `crop` takes."""
+    _checked(gallery, Gallery)
     if far is not None:
         gallery = matching.at_false_alarm_rate(gallery, far)
-    if top < 1 or not probes:
-        raise DataError("give at least one probe, and a top of at least 1")
+    if top < 1:
+        raise DataError(f"top is at least 1, and not {top}")
     batches = (batch for source in probes for batch in _probe_batches(gallery, source))
-    return concatenate([matching.match(gallery, faces, top) for faces in _cropped(batches)])
+    if not (found := [matching.match(gallery, faces, top) for faces in _cropped(batches)]):
+        raise DataError("there are no probes")
+    return concatenate(found)
 
 
 def merge(*galleries: Gallery) -> Gallery:
     """One gallery of everyone in several."""
-    return keeping.merge(galleries)
+    return keeping.merge([_checked(gallery, Gallery) for gallery in galleries], warnings.warn)
 
 
-def remove(gallery: Gallery, *people: str) -> Gallery:
+def remove(gallery: Gallery, *people: object) -> Gallery:
     """The gallery with nothing of these people in it."""
-    return keeping.remove(gallery, people)
+    return keeping.remove(_checked(gallery, Gallery), _labels(people), warnings.warn)
+
+
+def _checked(value: Any, kind: type[Record]) -> Record:
+    if not isinstance(value, kind):
+        raise TypeError(
+            f"expected a {kind.__name__}, not {type(value).__name__}; `load` reads files"
+        )
+    return value
+
+
+def _labels(names: Iterable[object]) -> list[str]:
+    return ["" if name is None else as_label(str(name)) for name in names]
 
 
 def _paths(sources: Sequence[Source]) -> list[Path]:

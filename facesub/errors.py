@@ -1,7 +1,10 @@
-"""The one error that users see."""
+"""The one error that users see, and notes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+
+Note = Callable[[str], None]
+"""Tells the user of something that does not stop the work."""
 
 
 class DataError(Exception):

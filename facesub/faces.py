@@ -10,6 +10,7 @@ from facesub.errors import DataError
 from facesub.records import Array, Bytes, Floats, Texts, take, texts
 
 CHROMA_SIDE = 32
+CONSTANT_IMAGE = "the image has one constant value"
 MAX_SIDE = 1024
 
 
@@ -115,11 +116,15 @@ class Dataset:
         return self if good.all() else take(self, good)
 
     def rows_by_person(self) -> dict[str, Array]:
-        """Each person's row numbers, in order of first appearance."""
-        rows: dict[str, list[int]] = {}
-        for row, subject in enumerate(self.labels.subject):
-            rows.setdefault(subject, []).append(row)
-        return {subject: np.array(found) for subject, found in rows.items()}
+        return rows_by_subject(self.labels.subject)
+
+
+def rows_by_subject(subjects: Array) -> dict[str, Array]:
+    """Each person's row numbers, in order of first appearance."""
+    rows: dict[str, list[int]] = {}
+    for row, subject in enumerate(subjects):
+        rows.setdefault(subject, []).append(row)
+    return {subject: np.array(found) for subject, found in rows.items()}
 
 
 def grey_chroma(count: int) -> Array:

@@ -18,7 +18,6 @@ import numpy.typing as npt
 
 Array = npt.NDArray[Any]
 Floats = Annotated[Array, np.float32]
-Doubles = Annotated[Array, np.float64]
 Halves = Annotated[Array, np.float16]
 Ints = Annotated[Array, np.int32]
 Bytes = Annotated[Array, np.uint8]

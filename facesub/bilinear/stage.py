@@ -239,5 +239,6 @@ def _sample(directions: Array, capture: _Capture) -> tuple[Array, Array, Array]:
     # w = sample / t, leaning on the prediction where t is too dark to divide by.
     measured = (samples / exposure * texture + floor * predicted) / (texture**2 + floor)
     measured = np.where(samples < SATURATED, measured, np.maximum(measured, predicted))
-    illumination[capture.lights] += trust * (measured - predicted)
+    repeats = np.bincount(capture.lights)[capture.lights, None].astype(np.float32)
+    np.add.at(illumination, capture.lights, trust * (measured - predicted) / repeats)
     return illumination, push_pull(albedo, seen).ravel(), seen.ravel()

@@ -4,15 +4,22 @@ from pathlib import Path
 
 from facesub import storage
 from facesub.cli.output import note
-from facesub.errors import blaming
+from facesub.datasets.images import is_image
+from facesub.errors import DataError, blaming
 from facesub.faces import Dataset
 from facesub.recognition.enrolment import other_people
 from facesub.recognition.gallery import Gallery, enrollable
 
+WIDEST_FACE = 1.15
+
 
 def load_faces(path: Path) -> Dataset:
     """A dataset to learn from. Says which images gave no crop, and so will be left out."""
+    if path.is_dir() or is_image(str(path)):
+        raise DataError(f"{path}: is not a dataset; `facesub crop` makes one of photographs")
     faces = storage.load(path, Dataset)
+    if faces.crop.align == "none" and faces.crop.width > WIDEST_FACE * faces.crop.height:
+        note(f"{path}: its crops are wide for faces; whole photographs need `crop --align detect`")
     for source, problem in zip(faces.labels.source, faces.labels.problem, strict=True):
         if problem:
             note(f"{source}: left out: {problem}")

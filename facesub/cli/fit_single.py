@@ -83,7 +83,7 @@ def command(
         if published:
             gallery = fit_published(faces, fitter, note, workers)
         else:
-            gallery = with_heads(enrol(faces, others, workers), fitter, note, workers)
+            gallery = with_heads(enrol(faces, others, note, workers), fitter, note, workers)
     provenance = storage.Provenance.of(
         "fit-single",
         [faces_path, bim, heads, background],

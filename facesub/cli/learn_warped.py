@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from facesub.cli import options
+from facesub.cli.output import note
 from facesub.errors import blaming
 from facesub.warped.settings import Settings
 
@@ -70,7 +71,7 @@ def command(
         with blaming(train):
             gallery = learn_published(faces, settings, population, workers)
     else:
-        gallery = enrol(faces, others, workers)
+        gallery = enrol(faces, others, note, workers)
     used = dataclasses.asdict(settings) if published else {}
     inputs = [train, background]
     save_gallery(

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     is_flag=True,
     help="In datasets, take a name that is in several files to be one person.",
 )
-@options.output("The gallery or dataset to write. It may be one of FILES.")
+@options.output("The gallery or dataset to write. It may be one of FILES.", in_place=True)
 @options.jobs_or_cluster
 def command(paths: tuple[Path, ...], same_people: bool, output: Path, workers: "Workers") -> None:
     """Join galleries, or datasets, of different people.
@@ -30,6 +30,8 @@ def command(paths: tuple[Path, ...], same_people: bool, output: Path, workers: "
     Example:
       facesub merge gallery.h5 newcomers.h5 -o gallery.h5
     """
+    if len(paths) < 2:
+        raise click.UsageError("Name at least two files, and -o after them.")
     from facesub import storage
     from facesub.cli.enrolling import save_gallery
     from facesub.recognition.gallery import Gallery
@@ -46,7 +48,7 @@ def command(paths: tuple[Path, ...], same_people: bool, output: Path, workers: "
             check_joins(gallery, galleries)
         galleries.append(gallery)
     with blaming(paths[0]):
-        merged = merge(galleries, workers)
+        merged = merge(galleries, note, workers)
     save_gallery(output, merged, storage.Provenance.of("merge", paths))
 
 

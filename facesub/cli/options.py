@@ -3,11 +3,13 @@
 import functools
 import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
 import click
+
+from facesub.datasets.suffixes import IMAGE_SUFFIX
 
 # A missing input is bad data (status 1), which the reader reports, and not a wrong call.
 INPUT = click.Path(path_type=Path, readable=False)
@@ -16,8 +18,9 @@ INPUT = click.Path(path_type=Path, readable=False)
 class Output(click.Path):
     """A file to write. One that cannot be written is refused before the work starts."""
 
-    def __init__(self) -> None:
+    def __init__(self, picture: bool = False) -> None:
         super().__init__(path_type=Path, readable=False)
+        self.picture = picture
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Path:
         import tempfile
@@ -25,6 +28,9 @@ class Output(click.Path):
         if value == "-":
             self.fail("this output is a file, and cannot go to standard output", param)
         path = Path(value)
+        # As from `-o new/*.jpg`, with the output's own name forgotten.
+        if not self.picture and IMAGE_SUFFIX.search(path.name):
+            self.fail(f"{path} is an image's name, and this output is no image", param)
         try:
             if path.exists() and not path.is_file():
                 raise OSError(0, "it is not a regular file")
@@ -56,8 +62,30 @@ class Size(click.ParamType):
         return int(sides[0]), int(sides[1])
 
 
-def output(help: str, required: bool = True) -> Callable:
-    return click.option("-o", "--output", type=Output(), required=required, help=help)
+def output(
+    help: str, required: bool = True, in_place: bool = False, picture: bool = False
+) -> Callable:
+    """Add -o. Only a command that writes the kind it reads, `in_place`, may replace an input."""
+
+    def decorate(command: Callable) -> Callable:
+        @click.option("-o", "--output", type=Output(picture), required=required, help=help)
+        @functools.wraps(command)
+        def guarded(output: Path | None, **arguments: Any) -> None:
+            if output is not None and output.exists() and not in_place:
+                _refuse_inputs(output, arguments.values())
+            command(output=output, **arguments)
+
+        return guarded
+
+    return decorate
+
+
+def _refuse_inputs(output: Path, values: Iterable[Any]) -> None:
+    for value in values:
+        if isinstance(value, tuple):
+            _refuse_inputs(output, value)
+        elif isinstance(value, Path) and value.exists() and value.samefile(output):
+            raise click.UsageError(f"{output} is an input too, and would be lost.")
 
 
 def output_format(*choices: str) -> Callable:

@@ -7,6 +7,7 @@ import click
 
 from facesub.cli import options
 from facesub.cli.output import note
+from facesub.datasets.suffixes import IMAGE_SUFFIX
 from facesub.errors import DataError, blaming
 
 if TYPE_CHECKING:
@@ -71,6 +72,10 @@ def command(
     from facesub.recognition.scores import MAX_CANDIDATES, Scores
     from facesub.reports import matches
 
+    if gallery_path.is_dir() or IMAGE_SUFFIX.search(gallery_path.name):
+        raise DataError(
+            f"{gallery_path}: is not a gallery; name that first, and the probes after it"
+        )
     gallery = storage.load(gallery_path, Gallery)
     with blaming(gallery_path):
         check_gallery(gallery)

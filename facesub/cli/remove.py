@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 @click.command("remove")
 @click.argument("path", metavar="FILE", type=options.INPUT)
 @click.argument("people", metavar="NAMES...", nargs=-1, required=True)
-@options.output("The gallery or dataset to write. It may be FILE.")
+@options.output("The gallery or dataset to write. It may be FILE.", in_place=True)
 @options.jobs_or_cluster
 def command(path: Path, people: tuple[str, ...], output: Path, workers: "Workers") -> None:
     """Take people out of a gallery or a dataset.
@@ -28,20 +28,22 @@ def command(path: Path, people: tuple[str, ...], output: Path, workers: "Workers
     """
     from facesub import storage
     from facesub.cli.enrolling import save_gallery
+    from facesub.datasets.photo import as_label
     from facesub.datasets.stored import chosen_rows, labels_of
     from facesub.recognition.gallery import Gallery
     from facesub.recognition.keeping import remove, rows_without
 
+    names = set(map(as_label, people))
     is_dataset = storage.kind_of(path) == "dataset"
     provenance = storage.Provenance.of("remove", [path])
     if is_dataset:
         subjects = labels_of(path).subject
         with blaming(path):
-            staying = rows_without(subjects, set(people))
+            staying = rows_without(subjects, names)
         storage.save_batches(output, chosen_rows(path, staying), provenance)
         note(f"Kept {staying.sum()} of {len(staying)} images.")
     else:
         gallery = storage.load(path, Gallery)
         with blaming(path):
-            gallery = remove(gallery, people, workers)
+            gallery = remove(gallery, names, note, workers)
         save_gallery(output, gallery, provenance)

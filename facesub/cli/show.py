@@ -17,9 +17,9 @@ from facesub.cli import options
 @click.option(
     "--probes",
     type=options.INPUT,
-    help="With a gallery: a dataset, to draw probes beside their reconstructions and residuals.",
+    help="With a gallery: a dataset, folder or image, to draw beside what the method makes of it.",
 )
-@options.output("The PNG file to write.")
+@options.output("The PNG file to write.", picture=True)
 def command(file: Path, people: int, probes: Path | None, output: Path) -> None:
     """Draw any facesub file.
 

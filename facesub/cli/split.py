@@ -47,7 +47,7 @@ NAMES = (
 @click.option(
     "--draw",
     type=click.IntRange(min=1),
-    help="Images to enrol from each pose of a person, in protocols that draw them.  [default: 2]",
+    help="Images to enrol: of a person under `random`, else of each pose.  [default: 2]",
 )
 @click.option("--train", type=options.Output(), required=True, help="The images to enrol.")
 @click.option("--test", type=options.Output(), required=True, help="The probes.")

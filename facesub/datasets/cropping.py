@@ -11,7 +11,7 @@ from facesub.datasets.frames import FACE_SIZE, box_of, frame_of_box, frame_of_ey
 from facesub.datasets.images import Picture, decode, read_file
 from facesub.datasets.photo import Box, Photo, as_label, as_text
 from facesub.errors import DataError
-from facesub.faces import Crop, Dataset, Labels, grey_chroma
+from facesub.faces import CONSTANT_IMAGE, Crop, Dataset, Labels, grey_chroma
 from facesub.records import Array
 
 LONGEST_SIDE = 96
@@ -131,7 +131,7 @@ def _refuse_constant(picture: Picture) -> None:
     pixels = picture.pixels
     # The middle row settles it for nearly every image.
     if all((part == pixels[0, 0]).all() for part in (pixels[len(pixels) // 2], pixels)):
-        raise DataError("the image has one constant value")
+        raise DataError(CONSTANT_IMAGE)
 
 
 def _frames(photo: Photo, picture: Picture) -> list[Array]:
@@ -145,7 +145,7 @@ def _frames(photo: Photo, picture: Picture) -> list[Array]:
         return frames
     width, height = picture.size
     looks_cropped = height <= 256 and 0.7 * height <= width <= height
-    hint = "; if it is a face crop already, use --align none" if looks_cropped else ""
+    hint = "; face crops need `crop --align none`, for the gallery too" if looks_cropped else ""
     raise DataError(f"no face found{hint}")
 
 

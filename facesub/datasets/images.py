@@ -8,11 +8,12 @@ import re
 import stat
 import warnings
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
 
+from facesub.datasets.suffixes import IMAGE_SUFFIX
 from facesub.errors import DataError
 from facesub.faces import CHROMA_SIDE
 from facesub.records import Array
@@ -23,9 +24,6 @@ if TYPE_CHECKING:
 MAX_PIXELS = 64_000_000
 MAX_FILE_BYTES = 400_000_000
 
-_SUFFIX = re.compile(
-    r"\.(avif|bmp|gif|hei[cf]|jfif|jp2|jpe?g|jpe|p[bgnp]m|png|tiff?|webp)\Z", re.IGNORECASE
-)
 _SIGNATURE = re.compile(
     rb"\xff\xd8\xff|\x89PNG|GIF8[79]a|II[*+]\0|MM\0[*+]|BM....\0\0\0\0|RIFF....WEBP"
     rb"|P[1-6]\s+[#\d]|....(ftyp(avif|hei[cx]|mif1)|jP  )",
@@ -34,7 +32,7 @@ _SIGNATURE = re.compile(
 _NETPBM = re.compile(rb"P([56])" + rb"(?:\s|#[^\r\n]*+)++(\d{1,9})" * 3 + rb"\s")
 _TOO_LARGE = f"larger than the limit of {MAX_PIXELS:,} pixels"
 # Pillow knows more, but some of those run outside programs or mistake notes for images.
-_FORMATS = ("PPM", "JPEG", "PNG", "GIF", "BMP", "TIFF", "WEBP", "JPEG2000", "AVIF", "HEIF")
+_FORMATS = ("PPM", "JPEG", "PNG", "GIF", "BMP", "TIFF", "WEBP", "JPEG2000", "AVIF")
 _HEIF_BRANDS = (b"ftypheic", b"ftypheix", b"ftypmif1")
 
 
@@ -116,7 +114,7 @@ def read_file(path: str) -> bytes:
 
 def is_image(path: str) -> bool:
     """Whether a file is meant as an image: by its suffix, or failing that by its first bytes."""
-    if _SUFFIX.search(path):
+    if IMAGE_SUFFIX.search(path):
         return True
     with contextlib.suppress(OSError):
         if os.path.isfile(path):
@@ -154,11 +152,13 @@ def _check_size(width: int, height: int) -> None:
 def _from_pillow(content: bytes) -> Picture:
     from PIL import Image, UnidentifiedImageError
 
+    formats = list(_FORMATS)
     if content[4:12] in _HEIF_BRANDS:
         _load_heif_plugin()
+        formats.append("HEIF")
     try:
         with warnings.catch_warnings(action="ignore"):
-            image = _open(io.BytesIO(content))
+            image = Image.open(io.BytesIO(content), formats=formats)
             _check_size(*image.size)
             return _upright_picture(image)
     except Image.DecompressionBombError as error:
@@ -169,17 +169,6 @@ def _from_pillow(content: bytes) -> Picture:
         raise
     except Exception as error:  # Pillow's decoders raise a dozen types on damaged files.
         raise DataError(f"damaged or truncated image ({error})") from error
-
-
-def _open(file: Any) -> "Image.Image":
-    from PIL import Image, UnidentifiedImageError
-
-    Image.preinit()
-    try:
-        return Image.open(file, formats=_FORMATS[:5])
-    except UnidentifiedImageError:
-        Image.init()
-        return Image.open(file, formats=[name for name in _FORMATS if name in Image.OPEN])
 
 
 def _load_heif_plugin() -> None:

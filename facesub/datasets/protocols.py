@@ -42,7 +42,8 @@ class Protocol:
     enrol: Mapping[str, tuple[str, ...]] | None = None
     """The labels of the enrolled images; None for a random draw."""
     drawn: int = 2
-    """Images drawn at random from each pose of each person."""
+    """Images drawn at random from each person, or from each of their poses."""
+    by_pose: bool = True
     others: str | None = None
     """`rest`: the people left over are background. `half`: one half is background for the other.
     `strangers`: one half is probed but not enrolled."""
@@ -94,7 +95,7 @@ PROTOCOLS = {
     "yale-casual": Protocol(
         "yalefaces", where(), 15, {"light": ("noglasses",)}, without_copies=True
     ),
-    "random": Protocol("any", where(), None),
+    "random": Protocol("any", where(), None, by_pose=False),
 }
 
 
@@ -114,7 +115,7 @@ def split(labels: Labels, protocol: Protocol, seed: int = 0, fold: int = 1) -> S
     ours = taking_part & where(subject=tuple(enrolled))(labels)
     theirs = where(subject=tuple(others))(labels)
     if protocol.enrol is None:
-        train = _drawn(labels, ours & usable, protocol.drawn, seed)
+        train = _drawn(labels, ours & usable, protocol, seed)
     else:
         train = ours & usable & where(**protocol.enrol)(labels)
     if not train.any():
@@ -126,15 +127,16 @@ def split(labels: Labels, protocol: Protocol, seed: int = 0, fold: int = 1) -> S
     return Split(train, test, theirs & usable & (protocol.others in ("half", "rest")))
 
 
-def _drawn(labels: Labels, rows: Array, count: int, seed: int) -> Array:
+def _drawn(labels: Labels, rows: Array, protocol: Protocol, seed: int) -> Array:
     """Each person and pose has its own random stream, so a draw does not depend on the others."""
     groups: dict[str, list[int]] = {}
     for row in np.flatnonzero(rows).tolist():
-        groups.setdefault(f"{labels.subject[row]}\n{labels.pose[row]}", []).append(row)
+        pose = labels.pose[row] if protocol.by_pose else ""
+        groups.setdefault(f"{labels.subject[row]}\n{pose}", []).append(row)
     chosen = np.zeros_like(rows)
     for name, members in groups.items():
         random = np.random.default_rng([seed, zlib.crc32(name.encode())])
-        chosen[random.permutation(members)[:count]] = True
+        chosen[random.permutation(members)[: protocol.drawn]] = True
     return chosen
 
 

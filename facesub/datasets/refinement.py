@@ -17,7 +17,7 @@ from facesub.datasets.images import Picture
 from facesub.heads.builtin import mean_shape, texture_variations
 from facesub.records import Array
 from facesub.registration import warps
-from facesub.registration.gauss_newton import Template, register
+from facesub.registration.gauss_newton import Template, register, similarity
 
 WIDTH, HEIGHT = 28, 32
 ZOOM = 2 / 3
@@ -37,15 +37,7 @@ _TO_CENTRED = np.array([[2, 0, -1], [0, 2, -1], [0, 0, 1]])
 _FROM_CENTRED = np.linalg.inv(_TO_CENTRED)
 _WIDEN = np.diag([1 / ZOOM, 1 / ZOOM, 1])
 
-# Zoom, shifts and roll, as warp parameters. The frame is not square, hence the roll's ratios.
-_SIMILARITY = np.array(
-    [
-        [1, 0, 0, 0, 1, 0, 0, 0],
-        [0, 0, 1, 0, 0, 0, 0, 0],
-        [0, 0, 0, 0, 0, 1, 0, 0],
-        [0, HEIGHT / WIDTH, 0, -WIDTH / HEIGHT, 0, 0, 0, 0],
-    ]
-)
+_SIMILARITY = similarity((HEIGHT, WIDTH))
 # Coarse levels would lock on to hair and outline, so the one fine level starts from several places.
 _MOVES = np.diag([0, 0.15, 0.12, 0.2])
 _STARTS = warps.from_parameters(np.vstack([_MOVES, -_MOVES[1:]]) @ _SIMILARITY)

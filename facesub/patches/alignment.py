@@ -8,11 +8,10 @@ import numpy as np
 
 from facesub.patches.features import blur, contrast, logarithm, mirrored, resized
 from facesub.records import Array
-from facesub.registration.gauss_newton import PERSPECTIVE, ZOOM_AND_SHIFT, Template, register
-from facesub.registration.warps import in_pixels
+from facesub.registration.gauss_newton import Template, register, similarity
+from facesub.registration.warps import Shape, in_pixels
 
 SHAPE = (32, 32)
-SIMILARITY = np.vstack([ZOOM_AND_SHIFT, PERSPECTIVE[3] - PERSPECTIVE[1]])
 STIFFNESS = 3.0
 RANKS = (1, 4, 8, 24)
 """The subspace grows by stages, since a large one would absorb the misalignment."""
@@ -24,12 +23,14 @@ def learn_outlines(images: Array) -> Array:
     sketches = np.concatenate([sketches, mirrored(sketches)])
     outlines = _principal(sketches, RANKS[0])
     for rank in RANKS[1:]:
-        outlines = _principal(register(sketches, template_of(outlines), STIFFNESS).aligned, rank)
+        template = template_of(outlines, images.shape[1:])
+        outlines = _principal(register(sketches, template, STIFFNESS).aligned, rank)
     return outlines
 
 
-def template_of(outlines: Array) -> Template:
-    return Template.of(outlines, 2, motion=SIMILARITY)
+def template_of(outlines: Array, shape: Shape) -> Template:
+    """For crops of this shape."""
+    return Template.of(outlines, 2, motion=similarity(shape))
 
 
 def align(images: Array, template: Template) -> Array:

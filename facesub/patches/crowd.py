@@ -37,7 +37,8 @@ def rendered_crowd(shape: Shape) -> tuple[Array, Array]:
         head = builtin_heads().person(person, SEED)
         surface, zoom = Surface(head.shape), random.uniform(WIDEST_ZOOM, 0)
         for _ in range(POSES):
-            pose = _pose(*random.uniform(-5, 5, 2), zoom)
+            yaw, pitch = random.uniform(-5, 5, 2)
+            pose = _pose(yaw, pitch, zoom)
             lights = direction(*random.uniform((-110, -40), (110, 60), (LIGHTS, 2)).T)
             images.append(render(surface, head.albedo, pose, lights, (shape[1], shape[0]), SKIN))
     crops = np.concatenate(images)

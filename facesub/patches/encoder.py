@@ -63,7 +63,7 @@ class Encoder:
 
     @functools.cached_property
     def _template(self) -> Template:
-        return template_of(self.outlines)
+        return template_of(self.outlines, (self.height, self.width))
 
     @functools.cached_property
     def _whitening(self) -> Array:

@@ -4,20 +4,22 @@ import itertools
 
 import numpy as np
 
-from facesub.parallel import SERIAL, Workers
+from facesub.errors import Note
+from facesub.faces import rows_by_subject
+from facesub.parallel import Workers
 from facesub.patches import features
 from facesub.patches.alignment import learn_outlines, template_of
 from facesub.patches.crowd import rendered_crowd, turned
 from facesub.patches.encoder import Encoder, framed, views_of
 from facesub.patches.features import mirrored
-from facesub.patches.lighting import describe_light, learn_weights
+from facesub.patches.lighting import describe_light, learn_weights, likeness
 from facesub.patches.model import BASIS_SCALE, PROBES_AT_ONCE, Model, Subspaces
 from facesub.patches.noise import SHRINKAGE, Scatter, learn_whitening
 from facesub.patches.photographs import Photographs
 from facesub.patches.recipe import Recipe
-from facesub.patches.scoring import Tail
+from facesub.patches.scoring import FEWEST_FOR_TAIL, Tail, doubles, level_and_spread
 from facesub.patches.subspaces import ridge_basis
-from facesub.records import Array
+from facesub.records import Array, texts
 
 SHARED_PHOTOGRAPHS = 800
 """The statistics that everyone shares come from this many photographs at most."""
@@ -30,30 +32,55 @@ PEOPLE_PER_TASK = 16
 
 
 def learn(
-    enrolled: Photographs, background: Photographs, recipe: Recipe, workers: Workers = SERIAL
+    enrolled: Photographs,
+    background: Photographs,
+    recipe: Recipe,
+    note: Note,
+    workers: Workers,
 ) -> Model:
     """The model of the `enrolled` people, in order of first appearance."""
     real = Photographs.joined([enrolled, background]).sample(SHARED_PHOTOGRAPHS)
     encoder = _learn_encoder(real, recipe)
-    people = enrolled.rows_by_person()
+    people = rows_by_subject(enrolled.subjects)
+    names, rows = texts(people), list(people.values())
     groups = [
-        enrolled[np.concatenate(people[start : start + PEOPLE_PER_TASK])]
-        for start in range(0, len(people), PEOPLE_PER_TASK)
+        enrolled[np.concatenate(rows[start : start + PEOPLE_PER_TASK])]
+        for start in range(0, len(rows), PEOPLE_PER_TASK)
     ]
     bases = list(itertools.chain(*workers.map(_learn_people, encoder, groups, "Learning")))
-    ranks = np.array([len(basis) for basis in bases], np.int32).reshape(len(people), -1)
+    ranks = np.array([len(basis) for basis in bases], np.int32).reshape(len(names), -1)
     subspaces = Subspaces(ranks, np.concatenate(bases))
 
-    images, owners, is_real = _cohort(real, max(SMALLEST_COHORT, COHORT_PAIRS // len(people)))
+    images, owners, is_real = _cohort(real, max(SMALLEST_COHORT, COHORT_PAIRS // len(names)))
     batches = np.split(images, range(PROBES_AT_ONCE, len(images), PROBES_AT_ONCE))
     scores = workers.map(_against_everyone, (encoder, subspaces), batches, "Calibrating")
-    own = owners[:, None] == enrolled.subjects[[rows[0] for rows in people]]
-    lights = describe_light(images)
+    own, lights = owners[:, None] == names, describe_light(images)
     weights, excess = learn_weights(lights, is_real, np.concatenate(list(scores), axis=1), own)
     if not recipe.light_model:
         weights[..., :-1] = 0
-    tail = Tail.of(encoder.combined(excess)[is_real], own[is_real], encoder.fine)
-    return Model(encoder, subspaces, lights, weights, tail)
+    tail = None
+    if len(names) >= FEWEST_FOR_TAIL:
+        scores_of_real = _as_strangers(encoder, excess[:, is_real], own[is_real], lights[is_real])
+        tail = _tail(scores_of_real, owners[is_real], names, note)
+    return Model(encoder, subspaces, lights, int(is_real.sum()), weights, tail)
+
+
+def _as_strangers(encoder: Encoder, by_view: Array, own: Array, lights: Array) -> Array:
+    """(n, people): what the cohort's photographs score, as if their own people were not there."""
+    excess = encoder.combined(by_view)
+    excess = np.where(own, np.median(excess, axis=1, keepdims=True), excess)
+    familiarity = np.sort(likeness(lights, lights)[:, :-1], axis=1)[:, -2]
+    level, spread = level_and_spread(excess, familiarity, encoder.fine)
+    return (excess - level) / spread
+
+
+def _tail(scores: Array, owners: Array, names: Array, note: Note) -> Tail:
+    best = scores.max(axis=1)
+    double = doubles(best, len(names))
+    pairs = zip(owners[double], names[scores[double].argmax(axis=1)], strict=True)
+    for first, second in sorted({tuple(sorted(pair)) for pair in pairs}):
+        note(f"{first} and {second} look like one person in some photographs; check their crops")
+    return Tail.of(best[~double])
 
 
 def _learn_encoder(real: Photographs, recipe: Recipe) -> Encoder:
@@ -62,7 +89,7 @@ def _learn_encoder(real: Photographs, recipe: Recipe) -> Encoder:
     crowd, crowd_owners = rendered_crowd(shape)
     outlines = learn_outlines(np.concatenate([photographs, crowd[::2]]))
     views = views_of(shape, recipe)
-    framings = framed(np.concatenate([photographs, crowd]), views, template_of(outlines))
+    framings = framed(np.concatenate([photographs, crowd]), views, template_of(outlines, shape))
     whitening = [
         learn_whitening(
             _scatter(images[: len(real)], owners, view.level),
@@ -85,7 +112,7 @@ def _learn_people(encoder: Encoder, group: Photographs) -> list[Array]:
     framings = encoder.framings(group.images)
     return [
         _learn_basis(encoder, view, images[rows])
-        for rows in group.rows_by_person()
+        for rows in rows_by_subject(group.subjects).values()
         for view, images in enumerate(framings)
     ]
 

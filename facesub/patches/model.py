@@ -62,13 +62,16 @@ class Model:
     encoder: Encoder
     subspaces: Subspaces
     cohort_lights: Annotated[Floats, "cohort 64"]
+    cohort_photographs: int
+    """The first so many of the cohort are photographs, and the rest rendered."""
     light_weights: Annotated[Floats, "views people weights"]
     tail: Tail | None = None
 
     def __post_init__(self) -> None:
         people, views = self.subspaces.ranks.shape
         weights = views, people, len(self.cohort_lights) + 1
-        if views != len(self.encoder.views) or self.light_weights.shape != weights:
+        fits = views == len(self.encoder.views) and self.light_weights.shape == weights
+        if not fits or self.cohort_photographs < 1:
             raise DataError("the parts of the gallery's model do not fit together")
 
     def expected(self, likeness: Array, people: Array | slice) -> Array:

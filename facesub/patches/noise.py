@@ -1,4 +1,4 @@
-"""The noise covariance that both papers take to be the identity, learned for each patch.
+"""Hamm and Lee's noise covariance Psi, here a full matrix that is learned for each patch.
 
 Noise is whatever changes between photographs of one person: shadow edges, highlights, expression.
 """

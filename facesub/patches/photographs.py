@@ -6,6 +6,7 @@ from typing import Annotated
 
 import numpy as np
 
+from facesub.faces import rows_by_subject
 from facesub.patches.features import resized, working_shape
 from facesub.records import Array, Bytes, Texts
 
@@ -44,19 +45,12 @@ class Photographs:
         keys = zip(self.subjects, map(np.ndarray.tobytes, self.roots), strict=True)
         return self[np.array(list({key: row for row, key in enumerate(keys)}.values()), int)]
 
-    def rows_by_person(self) -> list[Array]:
-        """In order of first appearance."""
-        rows: dict[str, list[int]] = {}
-        for row, subject in enumerate(self.subjects):
-            rows.setdefault(subject, []).append(row)
-        return [np.array(own) for own in rows.values()]
-
     def sample(self, most: int) -> "Photographs":
         """Up to `most`, from many people, and several of each so that they show the noise."""
         if len(self) <= most:
             return self
         random = np.random.default_rng(0)
-        people = self.rows_by_person()
+        people = rows_by_subject(self.subjects).values()
         turns = np.empty(len(self))
         for rows, place in zip(people, random.random(len(people)), strict=True):
             turns[rows] = random.permutation(len(rows)) // 4 + place

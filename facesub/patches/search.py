@@ -7,7 +7,7 @@ import numpy as np
 from facesub.patches.features import GRID
 from facesub.patches.lighting import describe_light, likeness
 from facesub.patches.model import BASIS_SCALE, PROBES_AT_ONCE, Model
-from facesub.patches.scoring import reference_people, standardised
+from facesub.patches.scoring import level_and_spread, reference_people
 from facesub.patches.subspaces import shares
 from facesub.records import Array
 
@@ -20,8 +20,7 @@ GLANCED_AT_ONCE = 128
 def search(model: Model, images: Array, exhaustive: bool = False) -> Array:
     """(n, people) scores of (n, h, w) crops. NaN marks the pairs that were not compared."""
     people = len(model.subspaces)
-    reference = reference_people(people)
-    compared = np.arange(people) if exhaustive else reference
+    compared = np.arange(people) if exhaustive else reference_people(people)
     lights = likeness(describe_light(images), model.cohort_lights)
     excess = np.full((len(images), people), np.nan, np.float32)
     batches = []
@@ -31,27 +30,28 @@ def search(model: Model, images: Array, exhaustive: bool = False) -> Array:
         excess[some, compared] = model.excess(codes, lights[some], compared)
         if len(compared) < people:
             batches.append(codes)
+    familiarity = lights[:, : model.cohort_photographs].max(axis=1)
+    level, spread = level_and_spread(excess, familiarity, model.encoder.fine)
     if batches:
-        _search_shortlists(model, batches, lights, excess)
-    return standardised(excess, excess[:, reference], model.encoder.fine)
+        _search_shortlists(model, batches, lights, SAFE_LEAD * spread, excess)
+    return ((excess - level) / spread).astype(np.float32)
 
 
 def _search_shortlists(
-    model: Model, batches: list[list[Array]], lights: Array, excess: Array
+    model: Model, batches: list[list[Array]], lights: Array, safe_leads: Array, excess: Array
 ) -> None:
     """Fill in `excess` for each probe's likeliest people, until one of them is safely ahead."""
-    reference = excess[:, reference_people(excess.shape[1])]
     for probe, glance in enumerate(_glances(model, batches, lights)):
         batch, place = divmod(probe, PROBES_AT_ONCE)
         codes = [np.ascontiguousarray(own[:, :, place : place + 1]) for own in batches[batch]]
-        order, done, row = np.argsort(-glance), 0, slice(probe, probe + 1)
+        order, done = np.argsort(-glance), 0
         for length in SHORTLIST_LENGTHS:
-            excess[row, order[done:length]] = model.excess(codes, lights[row], order[done:length])
-            scores = standardised(excess[row, order[:length]], reference[row], model.encoder.fine)[
-                0
-            ]
-            done = len(scores)
-            if done == len(order) or scores.max() - scores[-(done // 4) :].max() > SAFE_LEAD:
+            added = order[done:length]
+            excess[probe, added] = model.excess(codes, lights[[probe]], added)[0]
+            found = excess[probe, order[:length]]
+            done = len(found)
+            lead = found.max() - found[-(done // 4) :].max()
+            if done == len(order) or lead > safe_leads[probe]:
                 break
 
 

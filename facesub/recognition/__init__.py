@@ -1,1 +1,1 @@
-"""Galleries, noise models, matching, thresholds and metrics."""
+"""Galleries, the ways to fill and keep them, matching and metrics."""

@@ -1,11 +1,10 @@
 """Enrol people by the default method."""
 
 import dataclasses
-from collections.abc import Callable
 
 import numpy as np
 
-from facesub.errors import DataError
+from facesub.errors import DataError, Note
 from facesub.faces import Dataset
 from facesub.parallel import SERIAL, Workers
 from facesub.patches.learning import SHARED_PHOTOGRAPHS, learn
@@ -24,7 +23,8 @@ WHOLE_RECIPE = Recipe()
 
 def enrol(
     faces: Dataset,
-    background: Dataset | None = None,
+    background: Dataset | None,
+    note: Note,
     workers: Workers = SERIAL,
     recipe: Recipe = WHOLE_RECIPE,
 ) -> Gallery:
@@ -37,12 +37,11 @@ def enrol(
     if background is not None:
         background = enrollable(background)
         others = Photographs.of(background.labels.subject, background.images)
-    return learned(
-        Gallery.of(METHOD, faces, portrait_rows(faces)), enrolled, others, recipe, workers
-    )
+    entries = Gallery.of(METHOD, faces, portrait_rows(faces))
+    return learned(entries, enrolled, others, recipe, note, workers)
 
 
-def other_people(background: Dataset, faces: Dataset, note: Callable[[str], None]) -> Dataset:
+def other_people(background: Dataset, faces: Dataset, note: Note) -> Dataset:
     """The background, without anyone who is also among the faces to enrol."""
     theirs, ours = (f"{them.crop.width}x{them.crop.height}" for them in (background, faces))
     if theirs != ours:
@@ -61,11 +60,12 @@ def learned(
     enrolled: Photographs,
     background: Photographs,
     recipe: Recipe,
+    note: Note,
     workers: Workers,
 ) -> Gallery:
     """The gallery of these entries, with its model learned from these photographs alone."""
     background = background.without(set(entries.subjects)).sample(SHARED_PHOTOGRAPHS)
-    model = learn(enrolled, background, recipe, workers)
+    model = learn(enrolled, background, recipe, note, workers)
     return dataclasses.replace(
         entries,
         enrolled=enrolled,

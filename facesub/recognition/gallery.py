@@ -7,14 +7,12 @@ import numpy as np
 
 from facesub.bilinear.fitted import FittedHeads
 from facesub.errors import DataError
-from facesub.faces import Crop, Dataset
+from facesub.faces import CONSTANT_IMAGE, Crop, Dataset
 from facesub.patches.model import Model
 from facesub.patches.photographs import Photographs
 from facesub.recognition.scores import NO_MATCH
 from facesub.records import Array, Bools, Bytes, Floats, Ints, Texts
 from facesub.warped.settings import Settings
-
-CONSTANT_IMAGE = "the image has one constant value"
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from facesub.errors import DataError
+from facesub.errors import DataError, Note
 from facesub.faces import Crop
 from facesub.parallel import SERIAL, Workers
 from facesub.patches.photographs import Photographs
@@ -16,23 +16,27 @@ from facesub.recognition.single import with_room_for_heads
 from facesub.records import concatenate, take
 
 
-def merge(galleries: Sequence[Gallery], workers: Workers = SERIAL) -> Gallery:
+def merge(galleries: Sequence[Gallery], note: Note, workers: Workers = SERIAL) -> Gallery:
     """One gallery of everyone."""
+    if not galleries:
+        raise DataError("there is no gallery to merge")
     for count, gallery in enumerate(galleries):
         check_joins(gallery, galleries[:count])
     parts = with_room_for_heads([_entries(gallery) for gallery in galleries])
     if parts[0].bases is not None:
         most = max(part.subspaces().shape[1] for part in parts)
         parts = [_with_bases_padded(part, most) for part in parts]
-    return _completed(concatenate(parts), galleries, set(), workers)
+    return _completed(concatenate(parts), galleries, set(), note, workers)
 
 
-def remove(gallery: Gallery, people: Collection[str], workers: Workers = SERIAL) -> Gallery:
+def remove(
+    gallery: Gallery, people: Collection[str], note: Note, workers: Workers = SERIAL
+) -> Gallery:
     """The gallery as if these people had been neither enrolled nor in its background."""
     leaving = set(people)
     background = () if gallery.background is None else gallery.background.subjects
     staying = rows_without(gallery.subjects, leaving, also_known=background)
-    return _completed(take(_entries(gallery), staying), [gallery], leaving, workers)
+    return _completed(take(_entries(gallery), staying), [gallery], leaving, note, workers)
 
 
 def rows_without(
@@ -88,7 +92,7 @@ def _with_bases_padded(gallery: Gallery, count: int) -> Gallery:
 
 
 def _completed(
-    entries: Gallery, sources: Sequence[Gallery], leaving: set[str], workers: Workers
+    entries: Gallery, sources: Sequence[Gallery], leaving: set[str], note: Note, workers: Workers
 ) -> Gallery:
     model = sources[0].patches
     if model is None:
@@ -97,4 +101,4 @@ def _completed(
         Photographs.joined(parts).without(leaving)
         for parts in zip(*(source.photographs() for source in sources), strict=True)
     )
-    return learned(entries, enrolled, background.distinct(), model.encoder.recipe, workers)
+    return learned(entries, enrolled, background.distinct(), model.encoder.recipe, note, workers)

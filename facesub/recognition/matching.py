@@ -5,10 +5,10 @@ import dataclasses
 import numpy as np
 
 from facesub.errors import DataError
-from facesub.faces import Crop, Dataset, Labels
+from facesub.faces import CONSTANT_IMAGE, Crop, Dataset, Labels
 from facesub.patches.scoring import threshold
 from facesub.recognition.comparisons import COMPARISONS
-from facesub.recognition.gallery import CONSTANT_IMAGE, Gallery, is_constant
+from facesub.recognition.gallery import Gallery, is_constant
 from facesub.recognition.scores import MAX_CANDIDATES, NO_MATCH, Scores
 from facesub.records import Array
 

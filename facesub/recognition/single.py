@@ -1,7 +1,7 @@
 """Galleries with 3D heads, each fitted to a single photograph."""
 
 import dataclasses
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from facesub.bilinear.levels import Level, pyramid
 from facesub.bilinear.optimisers import Optimiser, levenberg_marquardt
 from facesub.bilinear.packing import packed, unpacked
 from facesub.bilinear.subspace import image_bases
-from facesub.errors import DataError, blaming
+from facesub.errors import DataError, Note, blaming
 from facesub.faces import Dataset
 from facesub.heads import Head, builtin_heads
 from facesub.parallel import SERIAL, Workers
@@ -35,9 +35,7 @@ class Fitter:
         return fit_head(image, self.levels, self.optimiser)
 
 
-def fit_published(
-    faces: Dataset, fitter: Fitter, note: Callable[[str], None], workers: Workers = SERIAL
-) -> Gallery:
+def fit_published(faces: Dataset, fitter: Fitter, note: Note, workers: Workers = SERIAL) -> Gallery:
     """Lee et al.'s subspace for each photograph, so a person with several has several entries.
 
     A photograph that cannot be fitted is noted and left out, unless it leaves its person with none.
@@ -59,9 +57,7 @@ def fit_published(
     return Gallery.of("bilinear", faces, list(entries), **fields)
 
 
-def with_heads(
-    gallery: Gallery, fitter: Fitter, note: Callable[[str], None], workers: Workers = SERIAL
-) -> Gallery:
+def with_heads(gallery: Gallery, fitter: Fitter, note: Note, workers: Workers = SERIAL) -> Gallery:
     """The gallery with a head fitted to each portrait. One that fails is noted, and has none."""
     results = workers.map(_head_or_failure, fitter, gallery.portraits, "Fitting")
     heads = []

@@ -19,6 +19,14 @@ PERSPECTIVE = np.eye(8)
 """A motion: its rows span the warp parameters that may change."""
 ZOOM_AND_SHIFT = np.array([PERSPECTIVE[0] + PERSPECTIVE[4], PERSPECTIVE[2], PERSPECTIVE[5]])
 
+
+def similarity(shape: Shape) -> Array:
+    """Zoom, shifts and roll. The frame is square and the image need not be, hence the ratios."""
+    height, width = shape
+    roll = PERSPECTIVE[1] * height / width - PERSPECTIVE[3] * width / height
+    return np.vstack([ZOOM_AND_SHIFT, roll])
+
+
 REACH = 0.5
 """No warp moves points farther than this in the mean: a quarter of the frame's side."""
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
+from facesub.recognition.enrolment import METHOD
 from facesub.recognition.evaluation import Evaluation
 from facesub.reports.page import Item, Section, Skipped
 from facesub.reports.results import Methods, accepts_cell, error_cell, estimate_cell, percent
@@ -52,8 +53,13 @@ def section(study: Study) -> Section:
     return Section("The default method", items)
 
 
+def is_default(method: str) -> bool:
+    """By its name in a scores file, or by its folders' names under Make."""
+    return method.startswith((METHOD, "default"))
+
+
 def _ours(methods: Methods) -> str:
-    return next((method for method in methods if method.startswith("default")), "")
+    return next(filter(is_default, methods), "")
 
 
 def _verdict(value: float, floor: float, target: float) -> str:
@@ -64,7 +70,7 @@ def _verdict(value: float, floor: float, target: float) -> str:
 
 
 def _error(one: Evaluation) -> float:
-    return 100 * (one.mean_error_rate or 0)
+    return 100 if one.mean_error_rate is None else 100 * one.mean_error_rate
 
 
 def _error_limit(study: Study, name: str) -> float | None:
@@ -100,7 +106,8 @@ def _error_table(study: Study, protocols: list[str]) -> Table:
         rows,
         "Rank-1 error: %",
         "* Without yaleB21-39 and PIE 18-34, on whom the defaults were tuned. Mean ± standard "
-        "deviation over draws and folds. The floor of pie-rough is twice pie-paper's error plus a "
+        "deviation over draws and folds. Floor and target are facesub's own goals. "
+        "The floor of pie-rough is twice pie-paper's error plus a "
         "point, and that of the casual sets is LBPH's error.",
     )
 

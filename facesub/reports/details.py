@@ -12,7 +12,7 @@ from facesub.recognition.gallery import Gallery
 from facesub.recognition.scores import Scores
 from facesub.records import Array
 from facesub.reports import plots
-from facesub.reports.comparison import PEERS
+from facesub.reports.comparison import PEERS, is_default
 from facesub.reports.figures import Tile, brightened, sheet, spread
 from facesub.reports.galleries import portrait
 from facesub.reports.page import Item, Picture, Section
@@ -25,7 +25,7 @@ def section(study: Study, protocol: str) -> Section:
     methods, files = study.methods(protocol), study.scored[protocol]
     items: list[Item] = [*evaluation_tables(methods), *curves(methods, files)]
     ours = [method for method in methods if not method.startswith(tuple(PEERS))] or list(methods)
-    best = min(ours, key=lambda m: (not m.startswith("default"), methods[m].error_rate or 0))
+    best = min(ours, key=lambda m: (not is_default(m), methods[m].error_rate or 0))
     if methods[best].errors:
         items.append(_mistakes(study, best, next(f for f in files[best] if f.run.errors.any())))
     return Section(protocol or "Scores", items)

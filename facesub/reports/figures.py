@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import cv2
 import matplotlib
 import numpy as np
+from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from PIL import Image
@@ -45,7 +46,10 @@ class Tile:
 
 
 def shortened(text: str, length: int = LABEL_LENGTH) -> str:
-    text = printable(text)
+    """A label that fits, with the letters that the font lacks spelled out, and not all one box."""
+    font = font_manager.get_font(font_manager.findfont(font_manager.FontProperties()))
+    letters = printable(text[: length + 1])
+    text = "".join(c if font.get_char_index(ord(c)) else ascii(c)[1:-1] for c in letters)
     return text if len(text) <= length else f"{text[: length - 1]}…"
 
 

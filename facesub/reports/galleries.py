@@ -8,6 +8,7 @@ import numpy as np
 from facesub import storage
 from facesub.bilinear.fitted import FittedHeads
 from facesub.bilinear.packing import unpacked
+from facesub.datasets.batches import open_probes
 from facesub.errors import blaming
 from facesub.faces import Dataset
 from facesub.heads import pose_of
@@ -95,13 +96,20 @@ def _learning_curves(subjects: Array, learning: Learning) -> Picture:
     return Picture("Learning", plots.lines("Learning curves", "round", "MAP cost", curves))
 
 
-def probe_picture(gallery: Gallery, dataset: Path) -> Picture:
+def probe_picture(gallery: Gallery, source: Path) -> Picture:
     """Some probes, each with its best match and what the method makes of the pair."""
-    rows = spread(np.arange(storage.count_rows(dataset, Dataset)), COLUMNS)
-    probes = concatenate([storage.load(dataset, Dataset, slice(row, row + 1)) for row in rows])
-    with blaming(dataset):
+    if storage.is_hdf5(source):
+        rows = spread(np.arange(storage.count_rows(source, Dataset)), COLUMNS)
+        probes = concatenate([storage.load(source, Dataset, slice(row, row + 1)) for row in rows])
+    else:
+        batches = open_probes([source], gallery.crop, set(gallery.subjects))
+        probes = concatenate([batch.load().faces for batch in batches])
+        probes = take(probes, spread(np.arange(len(probes)), COLUMNS))
+    with blaming(source):
         scores = match(gallery, probes, 1)
-    columns = [_explained(gallery, take(probes, [i]), take(scores, [i])) for i in range(len(rows))]
+    columns = [
+        _explained(gallery, take(probes, [i]), take(scores, [i])) for i in range(len(probes))
+    ]
     names = list(dict.fromkeys(name for tiles in columns for name in tiles))
     lines = [[tiles.get(name) for tiles in columns] for name in names]
     return Picture("Probes", sheet(f"Probes, by the {gallery.method} method", lines, names))

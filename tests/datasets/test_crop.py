@@ -74,7 +74,8 @@ def test_sources_that_hold_no_images(crop, tmp_path):
     photos.noise(tmp_path / "1.png")
     assert "no image gave a crop" in crop(tmp_path / "1.png", status=1)[1]
     crop(tmp_path / "1.png", "--align", "none")
-    assert "is a dataset file, not images" in crop(tmp_path / "cropped.h5", status=1)[1]
+    dataset = (tmp_path / "cropped.h5").rename(tmp_path / "earlier.h5")
+    assert "is a dataset file, not images" in crop(dataset, status=1)[1]
 
 
 def test_pixels_stream_through(run, tmp_path, monkeypatch):

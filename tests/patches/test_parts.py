@@ -87,7 +87,7 @@ def test_whitening_makes_known_noise_white():
 
 def test_alignment_undoes_careless_crops():
     faces = np.concatenate([face(person) for person in range(30)])
-    template = alignment.template_of(alignment.learn_outlines(faces))
+    template = alignment.template_of(alignment.learn_outlines(faces), (48, 42))
     careless = moved(
         faces, np.random.default_rng(0).uniform(-1, 1, (30, 4)) * (3, 3, 6, 0) + (0, 0, 0, 1)
     )

@@ -10,6 +10,7 @@ from made_faces import saved
 from rendered_faces import rendered
 
 import facesub
+from facesub.faces import rows_by_subject
 from facesub.patches import search
 from facesub.recognition.enrolment import MOST_PHOTOGRAPHS
 from facesub.recognition.scores import NO_MATCH
@@ -81,6 +82,14 @@ def test_a_gallery_of_one_photograph(strangers):
     assert not facesub.recognize(gallery, no_faces(FINE)).accepted.any()
 
 
+def test_one_face_under_two_names_is_noted_and_harms_nobody_else():
+    faces = rendered(range(1, 9), 3, size=FINE)
+    again = facesub.dataset(rendered(range(1, 2), 3, take=2, size=FINE).images, ["twin"] * 3)
+    with pytest.warns(UserWarning, match="person01 and twin look like one person"):
+        doubled = facesub.learn(concatenate([faces, again]))
+    assert doubled.threshold < facesub.learn(faces).threshold + 1
+
+
 def test_a_score_depends_on_its_probes_pixels_alone(gallery, probes):
     together = facesub.recognize(gallery, probes)
     alone = facesub.recognize(gallery, facesub.dataset(probes.images[40:41], ["person01"]))
@@ -97,7 +106,10 @@ def test_any_crop_size_enrols(size):
 def test_many_photographs_are_thinned_and_repeats_kept_once():
     varied, repeated = rendered(range(1, 2), 40), take(rendered(range(2, 3), 1), [0] * 40)
     gallery = facesub.learn(concatenate([varied, repeated]))
-    assert [len(rows) for rows in gallery.enrolled.rows_by_person()] == [MOST_PHOTOGRAPHS, 1]
+    assert [len(rows) for rows in rows_by_subject(gallery.enrolled.subjects).values()] == [
+        MOST_PHOTOGRAPHS,
+        1,
+    ]
 
 
 def test_a_shortlist_finds_what_exhaustive_search_finds(run, tmp_path):
@@ -134,12 +146,32 @@ def test_a_damaged_model_is_refused(gallery):
         take(gallery, slice(3))
 
 
+def test_no_photograph_or_input_is_replaced_by_another_kind_of_file(run, tmp_path):
+    faces = saved(tmp_path / "faces.h5", rendered(range(1, 3), 2))
+    gallery, photograph = tmp_path / "gallery.h5", tmp_path / "ann.JPG"
+    run("learn-baseline", faces, "--method", "linear", "-o", gallery)
+    photograph.write_bytes(b"precious")
+    before = {path: path.read_bytes() for path in (faces, gallery, photograph)}
+    for call in [
+        ("learn-warped", faces, "-o", faces),
+        ("recognize", gallery, faces, "-o", gallery),
+        ("recognize", gallery, faces, "-o", faces),
+        ("recognize", gallery, "-o", photograph, faces),
+        ("report", gallery, "-o", gallery),
+        ("merge", "-o", faces, gallery),
+    ]:
+        run(*call, status=2)
+    assert before == {path: path.read_bytes() for path in before}
+
+
 def test_wrong_calls(run, tmp_path):
     faces = saved(tmp_path / "faces.h5", rendered(range(1, 3), 2))
     output = tmp_path / "gallery.h5"
     assert "need --published" in run("learn-warped", faces, "-d", 3, "-o", output, status=2).stderr
     same = run("learn-warped", faces, "--background", faces, "-o", output, status=1)
     assert "faces.h5: a background is of other people" in same.stderr
+    assert "`facesub crop`" in run("learn-warped", tmp_path, "-o", output, status=1).stderr
+    assert "name that first" in run("recognize", "new.jpg", output, status=1).stderr
     run("learn-baseline", faces, "--method", "linear", "-o", output)
     assert "no threshold" in run("recognize", output, faces, "--far", 0.1, status=1).stderr
 
@@ -179,3 +211,12 @@ def test_real_strangers(on_protocol, database, protocol):
     enrolled = np.isin(scores.labels.subject, scores.people)
     assert scores.accepted[~enrolled, 0].mean() <= 0.03
     assert scores.accepted[enrolled, 0].mean() >= 0.8
+
+
+def test_a_gallery_of_one_smile_does_not_accept_every_smile(data):
+    faces = facesub.crop(data / "yalefaces")
+    alarms = []
+    for row in np.flatnonzero(faces.labels.light == "happy")[:4]:
+        others = take(faces, faces.labels.subject != faces.labels.subject[row])
+        alarms.append(facesub.recognize(facesub.learn(take(faces, [row])), others).accepted)
+    assert np.mean(alarms) <= 0.04

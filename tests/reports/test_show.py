@@ -13,6 +13,7 @@ from facesub.heads import FRONTAL, LANDMARKS, builtin_heads, project
 from facesub.recognition.scores import Scores
 from facesub.reports import plots, views
 from facesub.reports.contents import pictures_of
+from facesub.reports.figures import shortened
 
 
 def texts_in(picture):
@@ -115,10 +116,14 @@ def test_bad_input_is_named_and_the_earlier_picture_stays(run, rig, chain, tmp_p
     picture.write_text("earlier")
     small = saved(tmp_path / "small.h5", faces_of(["a"]))
     for arguments, message in [
-        ([picture], "a.png: not an HDF5 file"),
+        ([__file__], "test_show.py: not an HDF5 file"),
         ([rig, "--probes", rig], "faces.h5: is a dataset file, but a gallery file is needed"),
         ([chain / "linear/gallery.h5", "--probes", small], "small.h5: the probes are not of the"),
     ]:
         assert message in run("show", *arguments, "-o", picture, status=1).stderr
     assert picture.read_text() == "earlier"
     assert ".png" in run("show", rig, "-o", tmp_path / "a.gif", status=2).stderr
+
+
+def test_letters_that_the_font_lacks_are_spelled_out():
+    assert shortened("José 李") == r"José \u674e"
