@@ -9,6 +9,8 @@ import numpy as np
 from facesub.errors import DataError
 from facesub.records import Array, Bytes, Floats, Texts, take, texts
 
+_NUMBER = re.compile("([0-9]{1,18})")
+
 CHROMA_SIDE = 32
 CONSTANT_IMAGE = "the image has one constant value"
 MAX_SIDE = 1024
@@ -133,5 +135,6 @@ def grey_chroma(count: int) -> Array:
 
 def natural_order(name: str) -> tuple[list[str | int], str]:
     """A sort key that puts 2.jpg before 10.jpg."""
-    parts = re.split(r"([0-9]{1,18})", name)
-    return [int(part) if index % 2 else part for index, part in enumerate(parts)], name
+    parts: list[Any] = _NUMBER.split(name)
+    parts[1::2] = map(int, parts[1::2])
+    return parts, name

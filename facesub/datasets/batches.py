@@ -17,7 +17,7 @@ from facesub.datasets.sources import Finder
 from facesub.errors import DataError
 from facesub.faces import Crop, Dataset
 
-BATCH_ROWS = 64
+BATCH_ROWS = 128
 BATCH_PIXELS = 1 << 20
 BATCH_BYTES = 8 << 20
 DETECTIONS_PER_BATCH = 8

@@ -130,7 +130,8 @@ def _is_upright(picture: Picture) -> bool:
 def _refuse_constant(picture: Picture) -> None:
     pixels = picture.pixels
     # The middle row settles it for nearly every image.
-    if all((part == pixels[0, 0]).all() for part in (pixels[len(pixels) // 2], pixels)):
+    middle = pixels[len(pixels) // 2]
+    if middle[:-1].tobytes() == middle[1:].tobytes() and (pixels == pixels[0, 0]).all():
         raise DataError(CONSTANT_IMAGE)
 
 
