@@ -46,7 +46,7 @@ def profile(people: int, each: int, size: tuple[int, int], peak: float) -> list[
     profiler.runcall(search, model, probes)
     profiled = pstats.Stats(profiler).get_stats_profile()
     shares = [profiled.func_profiles[step].cumtime / profiled.total_tt for step in STEPS]
-    pooling = people * len(model.encoder.views) * (GRID[0] * GRID[1]) ** 2
+    pooling = people * len(model.encoder.whitening) * (GRID[0] * GRID[1]) ** 2
     products = model.encoder.whitening.size + model.subspaces.vectors.size + pooling
     rate = 2 * (2 * REACH + 1) ** 2 * products / seconds
     return [

@@ -13,34 +13,12 @@ from facesub.patches.noise import encode
 from facesub.patches.recipe import Recipe
 from facesub.records import Array, Floats, Halves
 from facesub.registration.gauss_newton import Template
-from facesub.registration.warps import Shape
-
-COARSE_SHARE = 1 / 3
 
 
-@dataclass(frozen=True)
-class View:
-    """One way of looking at a crop."""
-
-    level: features.Level
-    aligned: bool
-
-
-def views_of(shape: Shape, recipe: Recipe) -> list[View]:
-    """The finest level in each framing, then the coarse level if there is another."""
-    levels = features.levels(shape)
-    finest = levels[-1 if recipe.fine_level else 0]
-    framings = [True] * recipe.aligned + [False] * recipe.as_cropped
-    views = [View(finest, aligned) for aligned in framings]
-    if recipe.coarse_level and finest != levels[0]:
-        views.append(View(levels[0], recipe.aligned))
-    return views
-
-
-def framed(images: Array, views: list[View], template: Template) -> list[Array]:
-    """(n, h, w) crops as each view frames them."""
-    aligned = align(images, template) if any(view.aligned for view in views) else images
-    return [aligned if view.aligned else images for view in views]
+def views_of(images: Array, template: Template, recipe: Recipe) -> list[Array]:
+    """(n, h, w) crops aligned, and as they came: harsh light can mislead the alignment."""
+    aligned = [align(images, template)] if recipe.aligned else []
+    return aligned + [images] * recipe.as_cropped
 
 
 @dataclass(frozen=True)
@@ -53,13 +31,13 @@ class Encoder:
     whitening: Annotated[Halves, "views 42 128 48"]
 
     def __post_init__(self) -> None:
-        shape = self.height, self.width
-        if shape != features.working_shape(shape) or len(self.whitening) != len(self.views):
+        shape, views = (self.height, self.width), self.recipe.aligned + self.recipe.as_cropped
+        if min(shape) < 1 or shape != features.working_shape(shape) or len(self.whitening) != views:
             raise DataError("the gallery's noise model does not fit its size")
 
-    @functools.cached_property
-    def views(self) -> list[View]:
-        return views_of((self.height, self.width), self.recipe)
+    @property
+    def fine(self) -> bool:
+        return features.is_fine((self.height, self.width))
 
     @functools.cached_property
     def _template(self) -> Template:
@@ -69,34 +47,17 @@ class Encoder:
     def _whitening(self) -> Array:
         return self.whitening.astype(np.float32)
 
-    def framings(self, images: Array) -> list[Array]:
-        """(n, h, w) crops of any size, as each view frames them."""
+    def views(self, images: Array) -> list[Array]:
+        """Of (n, h, w) crops of any size."""
         resized = features.resized(images, (self.height, self.width))
-        return framed(resized, self.views, self._template)
+        return views_of(resized, self._template, self.recipe)
 
-    def codes(self, framing: Array, view: int, reach: int = 0) -> Array:
-        """(patches, shifts, n, dimensions)."""
-        patches = features.cut(framing, self.views[view].level, reach)
-        codes = encode(patches, self._whitening[view])
-        return codes.reshape(len(codes), -1, len(framing), codes.shape[-1])
+    def codes(self, images: Array, view: int, reach: int = 0) -> Array:
+        """(patches, shifts, n, dimensions) of one view's (n, height, width) images."""
+        codes = encode(features.cut(images, reach), self._whitening[view])
+        return codes.reshape(len(codes), -1, len(images), codes.shape[-1])
 
     def probe_codes(self, images: Array) -> list[Array]:
         """Each view's codes of (n, h, w) crops, at every shift."""
         reach = features.REACH * self.recipe.shifts
-        return [self.codes(own, view, reach) for view, own in enumerate(self.framings(images))]
-
-    @property
-    def fine(self) -> bool:
-        return self.views[0].level.fine
-
-    @property
-    def finest(self) -> list[int]:
-        """The views of the finest level, one for each framing."""
-        return [index for index, view in enumerate(self.views) if view.level == self.views[0].level]
-
-    def combined(self, by_view: Array) -> Array:
-        """(n, people) from (views, n, people). Each pair takes the framing that suits it better."""
-        best = by_view[self.finest].max(axis=0)
-        if len(self.finest) == len(self.views):
-            return best
-        return best + COARSE_SHARE * (by_view[-1] - best)
+        return [self.codes(own, view, reach) for view, own in enumerate(self.views(images))]

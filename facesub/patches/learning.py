@@ -10,7 +10,7 @@ from facesub.parallel import Workers
 from facesub.patches import features
 from facesub.patches.alignment import learn_outlines, template_of
 from facesub.patches.crowd import rendered_crowd, turned
-from facesub.patches.encoder import Encoder, framed, views_of
+from facesub.patches.encoder import Encoder, views_of
 from facesub.patches.features import mirrored
 from facesub.patches.lighting import describe_light, learn_weights, likeness
 from facesub.patches.model import BASIS_SCALE, PROBES_AT_ONCE, Model, Subspaces
@@ -23,7 +23,7 @@ from facesub.records import Array, texts
 
 SHARED_PHOTOGRAPHS = 800
 """The statistics that everyone shares come from this many photographs at most."""
-VECTORS_PER_PERSON = 24
+RANK = 12
 COARSE_TURNED_WEIGHT, FINE_TURNED_WEIGHT = 1.2, 0.5
 """Fine detail survives a guess at the head's shape less well."""
 COHORT_PAIRS, SMALLEST_COHORT = 150_000, 192
@@ -67,7 +67,7 @@ def learn(
 
 def _as_strangers(encoder: Encoder, by_view: Array, own: Array, lights: Array) -> Array:
     """(n, people): what the cohort's photographs score, as if their own people were not there."""
-    excess = encoder.combined(by_view)
+    excess = by_view.max(axis=0)
     excess = np.where(own, np.median(excess, axis=1, keepdims=True), excess)
     familiarity = np.sort(likeness(lights, lights)[:, :-1], axis=1)[:, -2]
     level, spread = level_and_spread(excess, familiarity, encoder.fine)
@@ -88,38 +88,37 @@ def _learn_encoder(real: Photographs, recipe: Recipe) -> Encoder:
     photographs, owners = real.images, np.unique(real.subjects, return_inverse=True)[1]
     crowd, crowd_owners = rendered_crowd(shape)
     outlines = learn_outlines(np.concatenate([photographs, crowd[::2]]))
-    views = views_of(shape, recipe)
-    framings = framed(np.concatenate([photographs, crowd]), views, template_of(outlines, shape))
+    views = views_of(np.concatenate([photographs, crowd]), template_of(outlines, shape), recipe)
     whitening = [
         learn_whitening(
-            _scatter(images[: len(real)], owners, view.level),
-            _scatter(images[len(real) :], crowd_owners, view.level),
+            _scatter(images[: len(real)], owners),
+            _scatter(images[len(real) :], crowd_owners),
             SHRINKAGE if recipe.noise_model else 1,
         )
-        for view, images in zip(views, framings, strict=True)
+        for images in views
     ]
     return Encoder(recipe, shape[0], shape[1], outlines, np.array(whitening, np.float16))
 
 
-def _scatter(images: Array, owners: Array, level: features.Level) -> Scatter:
+def _scatter(images: Array, owners: Array) -> Scatter:
     """A mirror image counts as another person: a face's asymmetry is signal, not noise."""
-    patches = features.cut(np.concatenate([images, mirrored(images)]), level)
+    patches = features.cut(np.concatenate([images, mirrored(images)]))
     return Scatter.of(patches, np.concatenate([owners, -1 - owners]))
 
 
 def _learn_people(encoder: Encoder, group: Photographs) -> list[Array]:
     """Each person's basis in each view."""
-    framings = encoder.framings(group.images)
+    views = encoder.views(group.images)
     return [
         _learn_basis(encoder, view, images[rows])
         for rows in rows_by_subject(group.subjects).values()
-        for view, images in enumerate(framings)
+        for view, images in enumerate(views)
     ]
 
 
 def _learn_basis(encoder: Encoder, view: int, images: Array) -> Array:
     """Mirrored and turned copies stand in for the lights and poses that were not photographed."""
-    recipe, fine = encoder.recipe, encoder.views[view].level.fine
+    recipe, fine = encoder.recipe, encoder.fine
     copies = [(images, 1.0)]
     if recipe.mirrored and not fine:
         copies.append((mirrored(images), 1.0))
@@ -127,7 +126,7 @@ def _learn_basis(encoder: Encoder, view: int, images: Array) -> Array:
         weight = FINE_TURNED_WEIGHT if fine else COARSE_TURNED_WEIGHT
         copies.append((turned(images), weight / len(images) ** 0.5))
     codes = [weight * encoder.codes(copy, view)[:, 0] for copy, weight in copies]
-    basis = ridge_basis(np.concatenate(codes, axis=1), VECTORS_PER_PERSON // len(encoder.views))
+    basis = ridge_basis(np.concatenate(codes, axis=1), RANK)
     return np.rint(BASIS_SCALE * basis).astype(np.int8)
 
 

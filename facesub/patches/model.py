@@ -70,7 +70,7 @@ class Model:
     def __post_init__(self) -> None:
         people, views = self.subspaces.ranks.shape
         weights = views, people, len(self.cohort_lights) + 1
-        fits = views == len(self.encoder.views) and self.light_weights.shape == weights
+        fits = views == len(self.encoder.whitening) and self.light_weights.shape == weights
         if not fits or self.cohort_photographs < 1:
             raise DataError("the parts of the gallery's model do not fit together")
 
@@ -79,6 +79,9 @@ class Model:
         return likeness @ self.light_weights[:, people].mT
 
     def excess(self, codes: list[Array], likeness: Array, people: Array) -> Array:
-        """(n, people): how much more a probe resembles each person than a stranger would."""
+        """(n, people): how much more a probe resembles each person than a stranger would.
+
+        Each pair takes the view that suits it better.
+        """
         by_view = self.subspaces.similarities(codes, people) - self.expected(likeness, people)
-        return self.encoder.combined(by_view)
+        return by_view.max(axis=0)

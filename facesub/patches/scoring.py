@@ -18,7 +18,7 @@ DEFAULT_FALSE_ALARM_RATE = 0.01
 LONE_LEVEL = (0.03, 0.085)
 """A stranger's usual excess in a gallery of one, whose cohort is all rendered."""
 COARSE_SPREAD, FINE_SPREAD = (0.025, 0.03), (0.015, 0.023)
-"""The usual spread between strangers, without a fine level and with one."""
+"""The usual spread between strangers, in coarse images and in fine ones."""
 SPREAD_PEOPLE = 6
 """That spread counts for as much as this many people in the gallery."""
 

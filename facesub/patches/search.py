@@ -56,17 +56,17 @@ def _search_shortlists(
 
 
 def _glances(model: Model, batches: list[list[Array]], lights: Array) -> Array:
-    """(n, people): a rough excess at a hundredth of the cost.
+    """(n, people): a rough excess at a fiftieth of the cost.
 
-    Each code is blurred over the nearest shifts in place of trying each, and the framings of the
-    finest level take turns at the patches, as on a chessboard.
+    Each code is blurred over the nearest shifts in place of trying each, and the views take turns
+    at the patches, as on a chessboard.
     """
-    people, views = np.arange(len(model.subspaces)), model.encoder.finest
-    turns = np.indices(GRID).sum(axis=0).ravel() % len(views)
-    blocks = np.array_split(people, math.ceil(len(people) / GLANCED_AT_ONCE))
-    rough = -model.expected(lights, np.s_[:])[views].sum(axis=0)
-    for turn, view in enumerate(views):
-        patches = np.flatnonzero(turns == turn)
+    people, views = model.subspaces.ranks.shape
+    turns = np.indices(GRID).sum(axis=0).ravel() % views
+    blocks = np.array_split(np.arange(people), math.ceil(people / GLANCED_AT_ONCE))
+    rough = -model.expected(lights, np.s_[:]).sum(axis=0)
+    for view in range(views):
+        patches = np.flatnonzero(turns == view)
         codes = np.concatenate([_blurred(batch[view])[patches] for batch in batches], axis=1)
         for block in blocks:
             found = shares(codes, model.subspaces.bases(block, view, patches))

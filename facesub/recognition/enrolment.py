@@ -17,7 +17,7 @@ from facesub.records import Array, take
 
 METHOD = "patches"
 MOST_PHOTOGRAPHS = 16
-"""Of one person. More add little, since they share at most 24 basis vectors."""
+"""Of one person. More add little, since a subspace has at most 12 dimensions."""
 WHOLE_RECIPE = Recipe()
 
 

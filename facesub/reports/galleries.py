@@ -144,8 +144,8 @@ def _reconstructed(seen: Array, predictions: list[Array]) -> dict[str, Tile]:
 def _compared(model: Model, entries: Array, images: Array, score: float) -> dict[str, Tile]:
     """The default method predicts no pixels. Each patch is as bright as its match is good."""
     encoder = model.encoder
-    aligned = encoder.framings(images)[0]
-    detail = slopes(aligned, encoder.views[0].level)[0].sum(axis=0)
+    aligned = encoder.views(images)[0]
+    detail = slopes(aligned)[0].sum(axis=0)
     shares = explained(encoder.probe_codes(images)[0], model.subspaces.bases(entries, 0))
     patches = np.sqrt(shares).reshape(GRID) / BASIS_SCALE
     return {

@@ -30,26 +30,25 @@ def correlation(first, second):
 
 
 @given(sides, sides)
-def test_every_crop_size_has_levels_that_hold_a_patch(height, width):
+def test_every_crop_size_has_a_working_shape_that_holds_the_patches(height, width):
     shape = features.working_shape((height, width))
     assert features.working_shape(shape) == shape
-    for level in features.levels(shape):
-        assert min(level.shape) > features.SIDE * level.spacing
+    assert features.cut(np.ones((1, *shape), np.float32), reach=2).shape == (42, 25, 128)
 
 
 def test_features_ignore_exposure_and_smooth_shading():
-    image, level = face(1), features.Level((48, 42), fine=False)
+    image = face(1)
     shaded = 0.4 * image * np.linspace(0.3, 1, 42, dtype=np.float32)
-    plain = features.slopes(image, level)
-    assert correlation(plain, features.slopes(shaded, level)) > 0.98
-    assert correlation(plain, features.slopes(face(2), level)) < 0.7
+    plain = features.slopes(image)
+    assert correlation(plain, features.slopes(shaded)) > 0.98
+    assert correlation(plain, features.slopes(face(2))) < 0.7
 
 
 def test_a_shifted_patch_is_the_window_at_that_place():
-    images, level = np.concatenate([face(1), face(2)]), features.Level((48, 42), fine=False)
-    patches = features.cut(images, level, reach=2).reshape(42, 5, 5, 2, 2, 8, 8)
+    images = np.concatenate([face(1), face(2)])
+    patches = features.cut(images, reach=2).reshape(42, 5, 5, 2, 2, 8, 8)
     # The patch in row 3 and column 2 rests at (20, 14); this one is a pixel up and two right.
-    window = features.slopes(images, level)[1, :, 19:27, 16:24]
+    window = features.slopes(images)[1, :, 19:27, 16:24]
     np.testing.assert_array_equal(patches[3 * 6 + 2, 1, 4, 1], window)
 
 
@@ -98,9 +97,8 @@ def test_alignment_undoes_careless_crops():
 
 
 def test_a_turned_copy_looks_like_that_turn_of_the_head():
-    level = features.Level((48, 42), fine=False)
-    copies = features.cut(crowd.turned(face(3)), level)
-    turns = features.cut(np.concatenate([face(3, *turn) for turn in crowd.TURNS]), level, 2)
+    copies = features.cut(crowd.turned(face(3)))
+    turns = features.cut(np.concatenate([face(3, *turn) for turn in crowd.TURNS]), 2)
     # The copies stay centred in the crop, so each is compared at its best shift.
     likeness = np.einsum("pcd,pstd->pstc", copies, turns.reshape(42, 25, 4, -1)).max(1).sum(0)
     assert likeness.argmax(axis=1).tolist() == [0, 1, 2, 3]
