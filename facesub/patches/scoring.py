@@ -19,7 +19,7 @@ LONE_LEVEL = (0.03, 0.085)
 """A stranger's usual excess in a gallery of one, whose cohort is all rendered."""
 COARSE_SPREAD, FINE_SPREAD = (0.025, 0.03), (0.015, 0.023)
 """The usual spread between strangers, in coarse images and in fine ones."""
-SPREAD_PEOPLE = 6
+SPREAD_PEOPLE = 4
 """That spread counts for as much as this many people in the gallery."""
 
 SKEWNESS = 0.85
