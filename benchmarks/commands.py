@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import chdir
 from pathlib import Path
 
-from benchmarks.processes import Cost, facesub
+from benchmarks.processes import FACESUB, Cost, best, facesub
 
 SCALES = (1, 10, 100)
 
@@ -90,7 +90,8 @@ def two_workers() -> None:
         "`learn-warped`, 300 people": "learn-warped by_people-100/train.h5 --published",
         "`recognize` 10,000 probes": "recognize by_people-10/gallery.h5 by_images-100/probes.h5",
     }.items():
-        one, two = (facesub(*command.split(), "-o", "x.h5", jobs=jobs).seconds for jobs in (1, 2))
+        runs = ((*FACESUB, *command.split(), "-o", "x.h5", "--jobs", jobs) for jobs in (1, 2))
+        one, two = (cost.seconds for cost in best(2, *runs))
         print(f"| {work} | {one:.1f} | {two:.1f} | {one / two:.2f} |", flush=True)
 
 
@@ -99,8 +100,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         small = "--size", "40x40"
         facesub("render", "--people", 2, "--random", 50, "--take", 1, *small, "-o", "probes.h5")
-        facesub("render", "--people", 1, "--first", 1000, *small, "-o", "newcomer.h5")
-        facesub("learn-warped", "newcomer.h5", "-o", "newcomer.h5")
+        facesub("render", "--people", 1, "--first", 1000, *small, "-o", "face.h5")
+        facesub("learn-warped", "face.h5", "-o", "newcomer.h5")
         for chain in (by_images, by_people, by_pixels):
             growth(chain, SCALES)
         growth(by_stage, SCALES[:2])

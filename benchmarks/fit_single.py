@@ -76,7 +76,7 @@ def main() -> None:
         packed(fit, image), image_bases(fit, image)
         entire.append(time.process_time() - began)
 
-    print("| work | ours | peer | ratio |\n|---|---|---|---|")
+    print("| work | ours | peer | peer / ours |\n|---|---|---|---|")
     ours, peer = np.mean(times, axis=0)
     print(f"| to a cost that both reach | {ours:.3f} s | {peer:.1f} s | {peer / ours:.0f}x |")
     ours, peer = np.mean(gains, axis=0)
