@@ -86,6 +86,8 @@ def main() -> None:
         MKL_NUM_THREADS="1",
         OPENCV_FOR_THREADS_NUM="1",
     )
+    # Outputs are renamed into place, so readers need no locks, which some file servers lack.
+    os.environ["HDF5_USE_FILE_LOCKING"] = "FALSE"
     # Once glibc has freed a block this large, it keeps freed memory for the next batch, where it
     # would otherwise hand it back and fault it in again.
     bytes(31 << 20)

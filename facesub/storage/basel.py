@@ -34,7 +34,7 @@ def read_basel(path: Path) -> MeshModel | None:
     """The neutral face's shape and colour, or None if the HDF5 file has no `shape/model`."""
     with blaming(path):
         try:
-            with h5py.File(path, "r", locking=False) as file:
+            with h5py.File(path, "r") as file:
                 return _model(file) if _has(file, "shape/model") else None
         except (OSError, LookupError, RuntimeError, TypeError, ValueError) as error:
             raise DataError(f"damaged or truncated HDF5 file ({error})") from error

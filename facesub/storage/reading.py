@@ -90,7 +90,7 @@ def opened(path: Path) -> Iterator[h5py.File]:
         if not is_hdf5(path):
             raise DataError("not an HDF5 file")
         try:
-            with h5py.File(path, "r", locking=False) as file:
+            with h5py.File(path, "r") as file:
                 version = file.attrs.get("format_version")
                 if "kind" not in file.attrs or not isinstance(version, np.integer):
                     raise DataError("an HDF5 file, but not one of facesub's")

@@ -1,5 +1,7 @@
 import contextlib
 import shutil
+import subprocess
+import sys
 
 import h5py
 import numpy as np
@@ -36,6 +38,14 @@ def test_rows_come_back_however_they_are_batched(sound, subjects, cut, size):
 
 def test_the_same_record_gives_the_same_bytes(sound, tmp_path):
     assert saved(tmp_path / "other name.h5", faces_of("abc")).read_bytes() == sound.read_bytes()
+
+
+@pytest.mark.parametrize("mode", ["r", "r+"])
+def test_a_file_that_a_notebook_holds_open_still_opens(sound, tmp_path, mode):
+    path = shutil.copy(sound, tmp_path / "held.h5")
+    with h5py.File(path, mode):
+        assert len(storage.load(path, Dataset)) == 3
+        subprocess.run([sys.executable, "-m", "facesub", "info", path], check=True)
 
 
 def replaced(name, value=None, **options):
