@@ -11,9 +11,9 @@ from facesub.patches.scoring import level_and_spread, reference_people
 from facesub.patches.subspaces import shares
 from facesub.records import Array
 
-SHORTLIST_LENGTHS = (24, 48, 96, 192, 384)
-SAFE_LEAD = 2.75
-"""A shortlist stops growing once its best score leads its last quarter by this much."""
+SHORTLIST_LENGTHS = (16, 32, 64, 128, 192, 256, 384, 512, 768, 1024)
+SAFE_LEAD = 3.5
+"""A shortlist stops growing once its best score leads the upper end of its later half by this."""
 GLANCED_AT_ONCE = 128
 
 
@@ -50,7 +50,8 @@ def _search_shortlists(
             excess[probe, added] = model.excess(codes, lights[[probe]], added)[0]
             found = excess[probe, order[:length]]
             done = len(found)
-            lead = found.max() - found[-(done // 4) :].max()
+            later = found[done // 2 :]
+            lead = found.max() - later.mean() - 2 * later.std()
             if done == len(order) or lead > safe_leads[probe]:
                 break
 
