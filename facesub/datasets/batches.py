@@ -90,7 +90,7 @@ class Batches:
         for end, photo in enumerate(photos, 1):
             with contextlib.suppress(OSError):
                 size += os.path.getsize(photo.path)
-            detections += detecting and not (photo.cropped_database or photo.is_located)
+            detections += detecting and not (photo.cropped_database or photo.eyes)
             full = size >= BATCH_BYTES or detections == DETECTIONS_PER_BATCH
             if full or end - start == self._rows or end == len(photos):
                 yield photos[start:end]

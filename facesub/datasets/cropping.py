@@ -86,7 +86,8 @@ class Cutter:
                     )
                 )
             return [(picture.resized(size), (0, 0, *picture.size))]
-        return [(picture.cut(frame, size), box_of(frame)) for frame in _frames(photo, picture)]
+        frames = _frames(photo, picture, self.crop.align)
+        return [(picture.cut(frame, size), box_of(frame)) for frame in frames]
 
 
 class _OtherSize(DataError):
@@ -135,13 +136,16 @@ def _refuse_constant(picture: Picture) -> None:
         raise DataError(CONSTANT_IMAGE)
 
 
-def _frames(photo: Photo, picture: Picture) -> list[Array]:
+def _frames(photo: Photo, picture: Picture, align: str) -> list[Array]:
     if photo.eyes is not None:
         return [_checked(frame_of_eyes(photo.eyes), picture)]
-    if photo.box is not None:
-        return [_checked(frame_of_box(photo.box), picture)]
-    from facesub.datasets.detection import find_faces
+    from facesub.datasets.detection import face_in_box, find_faces
 
+    if photo.box is not None:
+        given = _checked(frame_of_box(photo.box), picture)
+        # A database's boxes are all framed alike, in poses and lights that the model lacks.
+        as_given = align == "none" or photo.cropped_database
+        return [given if as_given else face_in_box(picture, photo.box)]
     if frames := find_faces(picture):
         return frames
     width, height = picture.size

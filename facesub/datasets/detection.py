@@ -8,8 +8,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from facesub.datasets.frames import FACE_SIZE, box_of, composed, frame_of_box
+from facesub.datasets.frames import CORNERS, FACE_SIZE, box_of, composed, frame_of_box
 from facesub.datasets.images import Picture
+from facesub.datasets.photo import Box
 from facesub.datasets.refinement import likeliest, refined
 from facesub.records import Array
 
@@ -20,7 +21,12 @@ SMALLEST_FACE = 24
 TILT_DEGREES = 25
 
 # The standard frame within the cascade's square, measured on rendered heads and Yale B.
-FRAME_WIDTH, FRAME_CENTRE = 0.67, (0.5, 0.59)
+FRAME_WIDTH, FRAME_CENTRE = 0.67, 0.59
+# The same within the boxes that people and other programs draw, from tight to loose.
+USUAL_BOXES = ((0.8, 0.55), (0.65, 0.6), (0.5, 0.57))
+BOXED_LIKENESS = 0.15
+SAME_FRAME = 0.09
+"""The mean distance between two frames' corners, as a share of their width."""
 
 ENOUGH = ((0, 0.34), (2, 0.25), (5, 0.19), (10, 0.0))
 """Votes of the cascade's windows and likeness to the model that together make a face.
@@ -45,6 +51,27 @@ def find_faces(picture: Picture) -> list[Array]:
     return []
 
 
+def face_in_box(picture: Picture, box: Box) -> Array:
+    """The frame of the face in a user's box, so that it matches the faces that are found.
+
+    A box that frames it so already stays as it is, as does one in which the model sees no face.
+    """
+    given = frame_of_box(box)
+    proposals = [given, *(_frame_within(box, *usual) for usual in USUAL_BOXES)]
+    frame, likeness = max((refined(picture, at) for at in proposals), key=lambda fit: fit[1])
+    moved = np.linalg.norm((frame - given) @ CORNERS, axis=0).mean() / box[2]
+    return frame if likeness >= BOXED_LIKENESS and moved > SAME_FRAME else given
+
+
+def _frame_within(box: Box, share: float, centre: float) -> Array:
+    """A frame that spans this share of a box's shorter side, centred so far down it."""
+    left, top, across, down = box
+    width = share * min(across, down)
+    height = width * FACE_SIZE[1] / FACE_SIZE[0]
+    x, y = left + across / 2, top + centre * down
+    return frame_of_box((x - width / 2, y - height / 2, width, height))
+
+
 def _searches(grey: Array) -> Iterator[Proposals]:
     """The usual way first. It misses hard shadows, faces against a window and heads that lean."""
     brightened = _brightened(grey)
@@ -65,10 +92,7 @@ def _proposals(view: Array) -> Proposals:
         view, scaleFactor=1.15, minNeighbors=1, minSize=(SMALLEST_FACE, SMALLEST_FACE)
     )
     for (left, top, side, _), count in zip(boxes, votes, strict=True):
-        width = FRAME_WIDTH * side
-        height = width * FACE_SIZE[1] / FACE_SIZE[0]
-        x, y = left + FRAME_CENTRE[0] * side, top + FRAME_CENTRE[1] * side
-        yield frame_of_box((x - width / 2, y - height / 2, width, height)), count
+        yield _frame_within((left, top, side, side), FRAME_WIDTH, FRAME_CENTRE), count
 
 
 @functools.cache
@@ -79,7 +103,7 @@ def _cascade() -> cv2.CascadeClassifier:
 
 def _vetted(grey: Array, proposals: Proposals) -> Iterator[Array]:
     for proposal, votes in proposals:
-        frame, likeness = refined(grey, proposal)
+        frame, likeness = refined(Picture(grey, 1), proposal)
         if any(votes >= many and likeness >= like for many, like in ENOUGH):
             yield frame
 

@@ -9,6 +9,8 @@ FACE_SIZE = (84, 96)
 """The default width and height of a face cut from a photograph."""
 EYE_INSET, EYE_HEIGHT = 0.215, 0.238
 """The eyes' distance from the standard frame's sides and top, as fractions of the frame."""
+CORNERS = np.array([[0, 1, 0, 1], [0, 0, 1, 1], [1, 1, 1, 1]])
+"""Those of the unit square, as columns for a frame to map."""
 
 
 def frame_of_box(box: Box) -> Array:

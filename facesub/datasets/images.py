@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 import cv2
 import numpy as np
 
+from facesub.datasets.frames import CORNERS
 from facesub.datasets.suffixes import IMAGE_SUFFIX
 from facesub.errors import DataError
 from facesub.faces import CHROMA_SIDE
@@ -68,7 +69,7 @@ class Picture:
         It is sampled at least as finely as the image and then averaged, so nothing aliases.
         Beyond the image its edges repeat.
         """
-        corners = frame @ np.array([[0, 1, 0, 1], [0, 0, 1, 1], [1, 1, 1, 1]])
+        corners = frame @ CORNERS
         low = np.clip(np.floor(corners.min(1)) - 2, 0, np.subtract(self.size, 1)).astype(int)
         high = np.clip(np.ceil(corners.max(1)) + 3, low + 1, self.size).astype(int)
         region = self.pixels[low[1] : high[1], low[0] : high[0]].astype(np.float32)

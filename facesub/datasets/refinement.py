@@ -43,10 +43,10 @@ _MOVES = np.diag([0, 0.15, 0.12, 0.2])
 _STARTS = warps.from_parameters(np.vstack([_MOVES, -_MOVES[1:]]) @ _SIMILARITY)
 
 
-def refined(grey: Array, frame: Array) -> tuple[Array, float]:
+def refined(picture: Picture, frame: Array) -> tuple[Array, float]:
     """A better frame, and the share of the face's contrast that the model explains there."""
     patch_frame = composed(frame, _FROM_CENTRED @ _WIDEN @ _TO_CENTRED)
-    patch = Picture(grey, 1).cut(patch_frame, PATCH_SIZE).pixels
+    patch = picture.cut(patch_frame, PATCH_SIZE).luminance()
     starts = np.linalg.inv(_WIDEN) @ _STARTS
     for band in BANDS:
         basis, template = _model(band)

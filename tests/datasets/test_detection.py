@@ -6,7 +6,7 @@ from PIL import Image
 
 from facesub import storage
 from facesub.datasets.detection import find_faces
-from facesub.datasets.frames import composed
+from facesub.datasets.frames import box_of, composed, frame_of_box
 from facesub.datasets.images import Picture
 from facesub.datasets.refinement import likeliest
 from facesub.faces import Dataset
@@ -50,6 +50,26 @@ def test_the_frame_follows_a_turned_and_scaled_photograph(frame, degrees, scale)
 def test_a_dark_photograph_gives_the_same_frame(frame):
     (found,) = find_faces(Picture(PIXELS // 12, 255))
     assert drift(found, frame) < 0.02
+
+
+def boxed(crop, folder, box, *options):
+    photos.sample().save(folder / "a.png")
+    (folder / "m.csv").write_text("path,subject,x,y,w,h\na.png,a,{},{},{},{}".format(*box))
+    return crop(folder / "m.csv", *options)[0].labels.box[0]
+
+
+@pytest.mark.parametrize(("across", "down"), [(1.5, 1.3), (1.2, 1.4), (1.6, 1.9), (2, 1.75)])
+def test_a_loose_box_is_framed_as_a_found_face_is(crop, tmp_path, frame, across, down):
+    left, top, width, height = box_of(frame)
+    box = left - width * (across - 1) / 2, top - height * (down - 1) * 0.7
+    box += width * across, height * down
+    assert drift(frame_of_box(boxed(crop, tmp_path, box)), frame) < 0.04
+    assert boxed(crop, tmp_path, box, "--align", "none") == pytest.approx(box)
+
+
+def test_a_box_that_frames_the_face_is_kept(crop, tmp_path, frame):
+    box = np.add(box_of(frame), (3, -2, 0, 0))
+    assert boxed(crop, tmp_path, box) == pytest.approx(box)
 
 
 def test_the_model_finds_a_face_without_the_cascade(frame):
