@@ -20,7 +20,7 @@ ANGLES = ("azimuth", "elevation")
 BOX = ("left", "top", "width", "height")
 EYES = ("left_eye_x", "left_eye_y", "right_eye_x", "right_eye_y")
 SYNONYMS = {
-    **dict.fromkeys(("file", "filename", "image"), "path"),
+    **dict.fromkeys(("file", "filename", "file_name", "file_path", "image", "image_path"), "path"),
     **dict.fromkeys(("person", "label", "name"), "subject"),
     **dict(zip("xywh", BOX, strict=True)),
 }
@@ -31,6 +31,8 @@ MAX_COORDINATE = 1e5
 _FILE = re.compile(r"\.[A-Za-z]\w*$|^\S*[/\\]")
 # Our own CSV files, like many, put an apostrophe before what a spreadsheet would compute.
 _FORMULA_GUARD = re.compile(r"^'(?=\s*[-+=@])")
+_SWALLOWED_ROW = re.compile(rf"\n.*[{DELIMITERS}]")
+_OPEN_QUOTE = "a quotation mark is not closed"
 
 Row = tuple[int, list[str]]
 """A line number and its cells."""
@@ -48,6 +50,8 @@ def read_manifest(path: Path, identify: Callable[[str], Photo | None]) -> list[P
                 row = dict(zip(columns, cells, strict=False))
                 if not row.get("path"):
                     raise DataError("has no path")
+                if any(_SWALLOWED_ROW.search(row.get(name, "")) for name in ("path", *LABELS)):
+                    raise DataError(_OPEN_QUOTE)
                 file = str(path.parent / row["path"].replace("\\", "/"))
                 photo = identify(file) or Photo(file)
                 place = f"{path}, line {line}"
@@ -93,13 +97,19 @@ def _is_title(row: Row) -> bool:
 
 
 def _rows(text: str, delimiter: str) -> Iterator[Row]:
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    # Only a quote that is never closed can carry a row on into this last, blank line.
+    lines = [*io.StringIO(text), "\n"]
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    line = 1
     try:
         for cells in reader:
+            if cells and reader.line_num == len(lines):
+                raise DataError(f"line {line}: {_OPEN_QUOTE}")
             if any(cells := [_FORMULA_GUARD.sub("", cell).strip() for cell in cells]):
-                yield reader.line_num, cells
+                yield line, cells
+            line = reader.line_num + 1
     except csv.Error as error:
-        raise DataError(f"line {reader.line_num}: {error}") from error
+        raise DataError(f"line {line}: {error}") from error
 
 
 def _column_names(headings: list[str]) -> list[str]:

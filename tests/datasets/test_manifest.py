@@ -31,6 +31,7 @@ def listed(tmp_path, content):
         "sep=;\n" + CLEAN.replace(",", ";"),
         'Note,SUBJECT,Path\n"x, y","007","a/1.png"\n,7,a/2.png',
         "File,Person\na/1.png,007\na/2.png,7\n",
+        'File Name;Name;Note\na/1.png;007;"two\nlines; here"\na/2.png;7;5" tall',
         "path,label,subject\na/1.png,x,007\na/2.png,y,7\n",
         "a/1.png;007\na/2.png;7\n",
         "a/1.png;007;\na/2.png;7;\n",
@@ -55,6 +56,9 @@ def test_every_form_lists_the_same_photographs(text, tmp_path):
         ("path,subject,x,y,w,h\na.png,a,1,2,3,0\n", "line 2: the box's width and height"),
         ("path,subject,azimuth,elevation\na.png,a,nan,0\n", "line 2: azimuth must be a number"),
         ((CLEAN + "b.png,Zoë\n").encode("cp1252"), "line 4: not UTF-8"),
+        (CLEAN + 'b.png,"Ann\nc.png,Bo\n', "line 4: a quotation mark is not closed"),
+        (CLEAN + 'b.png,"Ann\nc.png,"Bo\n', "line 4: a quotation mark is not closed"),
+        ('path,subject,note\nb.png,a,"1 m\nc.png,b', "line 2: a quotation mark is not closed"),
         (CLEAN.encode("utf-16"), "line 1: not UTF-8"),
     ],
 )
