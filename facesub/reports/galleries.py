@@ -128,16 +128,19 @@ def _explained(gallery: Gallery, probe: Dataset, scores: Scores) -> dict[str, Ti
     elif gallery.bases is not None and scores.lights is not None:
         warps = np.eye(3, dtype=np.float32)[None] if scores.warps is None else scores.warps
         predictions = [predict(basis, warps, scores.lights)[0] for basis in gallery.bases[entries]]
-        tiles |= _reconstructed(normalise(probe.images)[0], predictions)
+        masks = np.ones_like(predictions, bool) if gallery.masks is None else gallery.masks[entries]
+        tiles |= _reconstructed(normalise(probe.images)[0], np.array(predictions), masks)
     return tiles
 
 
-def _reconstructed(seen: Array, predictions: list[Array]) -> dict[str, Tile]:
-    best = min(predictions, key=lambda image: np.square(seen - image).sum())
-    error = np.square(seen - best).mean()
+def _reconstructed(seen: Array, predictions: Array, masks: Array) -> dict[str, Tile]:
+    """The best of a person's predictions, judged as the score is: on the pixels that it covers."""
+    residuals = masks * (seen - predictions)
+    errors = np.square(residuals).sum(axis=(1, 2)) / np.square(masks * seen).sum(axis=(1, 2))
+    best = errors.argmin()
     return {
-        "reconstruction": Tile(best / seen.max()),
-        "residual": Tile(0.5 + (seen - best) / seen.max(), f"{error:.3f}"),
+        "reconstruction": Tile(predictions[best] / seen.max()),
+        "residual": Tile(0.5 + residuals[best] / seen.max(), f"{errors[best]:.3f}"),
     }
 
 

@@ -6,7 +6,7 @@ from made_faces import faces_of, saved
 from made_scores import scores_of
 from PIL import Image
 
-from facesub import storage
+from facesub import api, storage
 from facesub.bilinear.builtin import builtin_bim
 from facesub.faces import Dataset
 from facesub.heads import FRONTAL, LANDMARKS, builtin_heads, project
@@ -58,6 +58,8 @@ def test_a_fitted_head_is_laid_over_its_photograph(run, rig, tmp_path):
     _, fits, probes = pictures_of(gallery, 2, one)
     assert {"photograph", "fit over it", "shape"} <= set(texts_in(fits))
     assert "reconstruction" in texts_in(probes)
+    scores = api.recognize(api.load(gallery), one).scores[:, 0]
+    assert {f"{abs(score):.3f}" for score in scores} <= set(texts_in(probes))
 
 
 def test_the_default_shows_the_patches_that_a_person_explains(run, chain, tmp_path):
