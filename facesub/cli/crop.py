@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from facesub.faces import Dataset
     from facesub.parallel import Workers
 
+NAMES_SHOWN = 5
+
 
 @click.command("crop")
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, type=options.INPUT)
@@ -85,4 +87,11 @@ def _reported(results: Iterable["Cropped"], strict: bool) -> Iterator["Dataset"]
     if skipped == images:
         raise DataError("no image gave a crop")
     size = f"{faces.crop.width}x{faces.crop.height}"
-    note(f"Crops: {images - skipped} at {size}. People: {len(people - {''})}. Skipped: {skipped}.")
+    note(f"Crops: {images - skipped} at {size}. People: {_listed(people)}. Skipped: {skipped}.")
+
+
+def _listed(people: set[str]) -> str:
+    """A few names show at once whether the folders were read as they were meant."""
+    names = sorted(people - {""})
+    shown = names[:NAMES_SHOWN] + ["..."] * (len(names) > NAMES_SHOWN)
+    return f"{len(names)} ({', '.join(shown)})" if names else "0"

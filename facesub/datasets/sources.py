@@ -20,8 +20,9 @@ STANDARD_INPUT = Path("-")
 class Finder:
     """Lists photographs, and remembers what it has learned about each folder.
 
-    A subfolder of a source names its person. An image in no subfolder is named after the folder
-    that holds it, unless `people` is given and has nobody of that name: `new/` is not a person.
+    A subfolder of a source names its person, and an image beside such subfolders is nobody's. Any
+    other is named after the folder that holds it, unless `people` is given and has nobody of that
+    name: `new/` is not a person.
     """
 
     def __init__(self, people: Container[str] | None = None) -> None:
@@ -49,12 +50,18 @@ class Finder:
         if not path.is_dir():
             yield from self._image(str(path), self._named_after(path.parent))
             return
-        own_name = self._named_after(path)
-        for entry in _entries(path):
-            if entry.is_dir():
-                for file in _files_under(path / entry.name, {path.resolve()}):
-                    yield from self._image(file, entry.name)
-            else:
+        entries = _entries(path)
+        sorted_away = [
+            photo
+            for entry in entries
+            if entry.is_dir()
+            for file in _files_under(path / entry.name, {path.resolve()})
+            for photo in self._image(file, entry.name)
+        ]
+        yield from sorted_away
+        own_name = "" if sorted_away else self._named_after(path)
+        for entry in entries:
+            if not entry.is_dir():
                 yield from self._image(str(path / entry.name), own_name)
 
     def _image(self, path: str, subject: str) -> Iterator[Photo]:

@@ -120,7 +120,7 @@ def enrollable(faces: Dataset) -> Dataset:
     for source in faces.labels.source[is_constant(faces.images)]:
         raise DataError(f"{source}: {CONSTANT_IMAGE}")
     for source in faces.labels.source[faces.labels.subject == ""]:
-        raise DataError(f"{source}: has no subject; give `crop` a folder per person or a manifest")
+        raise DataError(f"{source}: has no subject; put it in a person's folder, or in a manifest")
     return faces
 
 

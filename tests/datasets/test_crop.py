@@ -22,7 +22,16 @@ def test_folders_name_people_and_litter_is_passed_over(crop, tmp_path):
     assert found == ["007/trip/1.png", "7/2.PNG", "7/10.png"]
     assert list(faces.labels.subject) == ["007", "7", "7"]
     np.testing.assert_allclose(faces.images[1], pixels / 255, atol=1e-6)
-    assert messages == "Crops: 3 at 12x12. People: 2. Skipped: 0.\n"
+    assert messages == "Crops: 3 at 12x12. People: 2 (007, 7). Skipped: 0.\n"
+
+
+def test_an_image_beside_the_peoples_folders_is_nobodys(run, crop, tmp_path):
+    for name in ("ann/1.png", "stray.png"):
+        photos.noise(tmp_path / "people" / name)
+    faces, _ = crop(tmp_path / "people", "--align", "none")
+    assert list(faces.labels.subject) == ["ann", ""]
+    refused = run("learn-warped", tmp_path / "cropped.h5", "-o", tmp_path / "g.h5", status=1)
+    assert "stray.png: has no subject" in refused.stderr
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\0"])
