@@ -18,13 +18,28 @@ def facesub(*arguments, env=(), **options):
     return subprocess.run([*FACESUB, *arguments], env=environment, capture_output=True, **options)
 
 
-def test_a_closed_pipe_ends_quietly(tmp_path):
-    scores = saved(tmp_path / "scores.h5", made_scores.random_scores(0, probes=3000))
+def with_closed(stream, *arguments):
+    """The exit status, and what the other stream got."""
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen([*FACESUB, "export", scores], **pipes) as process:
-        assert process.stdout.readline().startswith(b"probe_template_id")
-        process.stdout.close()
-        assert process.stderr.read() == b""
+    buffered = os.environ | {"PYTHONUNBUFFERED": ""}
+    with subprocess.Popen([*FACESUB, *arguments], env=buffered, **pipes) as process:
+        getattr(process, stream).close()
+        other = (process.stderr if stream == "stdout" else process.stdout).read()
+    return process.returncode, other
+
+
+@pytest.mark.parametrize("probes", [3, 3000])
+def test_a_closed_pipe_ends_quietly(tmp_path, probes):
+    scores = saved(tmp_path / "scores.h5", made_scores.random_scores(0, probes=probes))
+    assert with_closed("stdout", "export", scores) == (0, b"")
+
+
+def test_work_goes_on_when_nobody_reads_the_messages(tmp_path):
+    photos.noise(tmp_path / "1.png")
+    (tmp_path / "empty.png").touch()
+    faces = tmp_path / "faces.h5"
+    assert with_closed("stderr", "crop", tmp_path, "--align=none", "-o", faces) == (0, b"")
+    assert faces.exists()
 
 
 def test_output_is_utf8_in_any_locale(tmp_path):

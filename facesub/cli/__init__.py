@@ -9,7 +9,6 @@ import importlib
 import os
 import signal
 import sys
-from typing import Any
 
 import click
 
@@ -47,15 +46,17 @@ class Commands(click.Group):
             return None
         return importlib.import_module(f"facesub.cli.{cmd_name.replace('-', '_')}").command
 
-    def invoke(self, ctx: click.Context) -> Any:
-        from facesub.cli.output import printable
+    def invoke(self, ctx: click.Context) -> None:
+        from facesub.cli.output import discard, printable
 
         try:
-            return super().invoke(ctx)
+            super().invoke(ctx)
+            sys.stdout.flush()
         except DataError as error:
             raise click.ClickException(printable(str(error))) from error
         except BrokenPipeError:
-            raise
+            # The reader has all that it wants, and files are written before anything is printed.
+            discard(sys.stdout)
         except OSError as error:
             place = f"{error.filename}: " if error.filename else ""
             raise click.ClickException(printable(f"{place}{error.strerror or error}")) from error

@@ -1,8 +1,9 @@
 """Data goes to standard output; messages and progress go to standard error."""
 
+import os
 import sys
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TextIO
 
 import click
 
@@ -10,7 +11,15 @@ from facesub.reports.text import printable
 
 
 def note(message: str) -> None:
-    click.echo(printable(message), err=True)
+    try:
+        click.echo(printable(message), err=True)
+    except BrokenPipeError:
+        discard(sys.stderr)
+
+
+def discard(stream: TextIO) -> None:
+    """Send the rest of a stream nowhere, since its reader has gone."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def progress(results: Iterator[Any], label: str, total: int | None) -> Iterator[Any]:
