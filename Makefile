@@ -76,6 +76,7 @@ demo: | $(installed)
 
 snapshots := --light-range 50,30 --pose-range 12,8
 sample-data: | $(installed)
+	rm -rf sample_data/enrol sample_data/new
 	$(facesub) render --people 5 --random 5 $(snapshots) --photographs sample_data/enrol
 	$(facesub) render --people 6 --random 2 --take 1 $(snapshots) --photographs sample_data/new
 	rm sample_data/enrol/truth.csv sample_data/new/truth.csv

@@ -3,9 +3,10 @@
 Bad data raises `DataError`. What a command would note on standard error is a warning here.
 """
 
+import itertools
 import os
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from facesub import storage
 from facesub.datasets.batches import Batch, StoredBatch, open_photos, open_probes
 from facesub.datasets.cropping import SMALLEST_SIDE
 from facesub.datasets.photo import as_label
+from facesub.datasets.suffixes import misnaming
 from facesub.errors import DataError
 from facesub.faces import Crop, Dataset, Labels, grey_chroma
 from facesub.recognition import baselines, enrolment, keeping, matching, published, single
@@ -38,18 +40,28 @@ def load(path: Source) -> Any:
 
 def save(path: Source, record: Dataset | Gallery | Scores) -> None:
     """Write a file that the commands read. An older one is replaced only by a whole new one."""
+    _checked(record, *_KINDS.values())
+    if slip := misnaming(os.fspath(path), "HDF5"):
+        raise DataError(slip)
     storage.save(Path(path), record, storage.Provenance.of("api"))
 
 
 def crop(
-    *sources: Source, align: str | None = None, size: tuple[int, int] | None = None
+    *sources: Source | Iterable[Source],
+    align: str | None = None,
+    size: tuple[int, int] | None = None,
 ) -> Dataset:
     """The faces in folders, manifests or images. `size` is a width and a height."""
     if align not in (None, "detect", "none"):
         raise DataError(f"align is detect or none, and not {align}")
-    if size is not None and min(size) < SMALLEST_SIDE:
-        raise DataError(f"a crop has at least {SMALLEST_SIDE} pixels a side")
-    return concatenate(list(_cropped(open_photos(_paths(sources), align, size))))
+    if size is not None:
+        if np.shape(size) != (2,) or np.asarray(size).dtype.kind != "i":
+            raise DataError(f"size is a width and a height, such as (40, 40), and not {size!r}")
+        if min(size) < SMALLEST_SIDE:
+            raise DataError(f"a crop has at least {SMALLEST_SIDE} pixels a side")
+    if not (paths := [Path(source) for source in _flat(sources)]):
+        raise DataError("give at least one source")
+    return concatenate(list(_cropped(open_photos(paths, align, size))))
 
 
 def dataset(images: Array | Sequence[Array], subjects: Sequence[object] | None = None) -> Dataset:
@@ -75,6 +87,8 @@ def dataset(images: Array | Sequence[Array], subjects: Sequence[object] | None =
 def learn(faces: Dataset, method: str = "patches", background: Dataset | None = None) -> Gallery:
     """Enrol people, by the default method, `warped`, `bilinear` or a baseline's name."""
     _checked(faces, Dataset)
+    if not isinstance(method, str):
+        raise TypeError("method is a name; give other people's faces as `background=`")
     if background is not None:
         if method not in (enrolment.METHOD, "warped"):
             raise DataError(f"{method} has no use for a background")
@@ -93,7 +107,10 @@ def learn(faces: Dataset, method: str = "patches", background: Dataset | None = 
 
 
 def recognize(
-    gallery: Gallery, *probes: Dataset | Source, far: float | None = None, top: int = MAX_CANDIDATES
+    gallery: Gallery,
+    *probes: Dataset | Source | Iterable[Dataset | Source],
+    far: float | None = None,
+    top: int = MAX_CANDIDATES,
 ) -> Scores:
     """The `top` candidates for each face in datasets, or in anything that `crop` takes."""
     _checked(gallery, Gallery)
@@ -101,27 +118,28 @@ def recognize(
         gallery = matching.at_false_alarm_rate(gallery, far)
     if top < 1:
         raise DataError(f"top is at least 1, and not {top}")
-    batches = (batch for source in probes for batch in _probe_batches(gallery, source))
+    batches = _probe_batches(gallery, _flat(probes))
     if not (found := [matching.match(gallery, faces, top) for faces in _cropped(batches)]):
         raise DataError("there are no probes")
     return concatenate(found)
 
 
-def merge(*galleries: Gallery) -> Gallery:
+def merge(*galleries: Gallery | Iterable[Gallery]) -> Gallery:
     """One gallery of everyone in several."""
-    return keeping.merge([_checked(gallery, Gallery) for gallery in galleries], warnings.warn)
+    return keeping.merge(
+        [_checked(gallery, Gallery) for gallery in _flat(galleries)], warnings.warn
+    )
 
 
 def remove(gallery: Gallery, *people: object) -> Gallery:
     """The gallery with nothing of these people in it."""
-    return keeping.remove(_checked(gallery, Gallery), _labels(people), warnings.warn)
+    return keeping.remove(_checked(gallery, Gallery), _labels(_flat(people)), warnings.warn)
 
 
-def _checked(value: Any, kind: type[Record]) -> Record:
-    if not isinstance(value, kind):
-        raise TypeError(
-            f"expected a {kind.__name__}, not {type(value).__name__}; `load` reads files"
-        )
+def _checked(value: Any, *kinds: type[Record]) -> Record:
+    if not isinstance(value, kinds):
+        wanted = " or ".join(kind.__name__ for kind in kinds)
+        raise TypeError(f"expected a {wanted}, not {type(value).__name__}; `load` reads files")
     return value
 
 
@@ -129,18 +147,24 @@ def _labels(names: Iterable[object]) -> list[str]:
     return ["" if name is None else as_label(str(name)) for name in names]
 
 
-def _paths(sources: Sequence[Source]) -> list[Path]:
-    if not sources:
-        raise DataError("give at least one source")
-    return [Path(source) for source in sources]
+def _flat(arguments: Iterable[Any]) -> Iterator[Any]:
+    """Each argument, or its items if it is a list, as from `glob`."""
+    for given in arguments:
+        if isinstance(given, np.ndarray) and given.ndim > 1:
+            raise TypeError("expected no array of pixels; `dataset` makes a dataset of one")
+        yield from given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
-def _probe_batches(gallery: Gallery, source: Dataset | Source) -> Iterable[Batch]:
+def _probe_batches(gallery: Gallery, probes: Iterable[Any]) -> Iterator[Batch]:
     rows = matching.batch_size(gallery.crop)
-    if isinstance(source, Dataset):
-        starts = range(0, len(source), rows)
-        return (StoredBatch(take(source, slice(start, start + rows))) for start in starts)
-    return open_probes([Path(source)], gallery.crop, set(gallery.subjects), rows=rows)
+    for in_memory, run in itertools.groupby(probes, lambda probe: isinstance(probe, Dataset)):
+        if in_memory:
+            for faces in run:
+                for start in range(0, len(faces), rows):
+                    yield StoredBatch(take(faces, slice(start, start + rows)))
+        else:
+            paths = [Path(source) for source in run]
+            yield from open_probes(paths, gallery.crop, set(gallery.subjects), rows=rows)
 
 
 def _cropped(batches: Iterable[Batch]) -> Iterable[Dataset]:

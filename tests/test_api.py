@@ -41,6 +41,8 @@ def test_other_methods_learn_from_arrays(method):
         (lambda: facesub.learn(rendered(range(1, 2), 1), "fisherfaces"), "no method"),
         (lambda: facesub.dataset([np.ones((9, 9)), np.ones((8, 8))]), "differ in size"),
         (lambda: facesub.learn(facesub.dataset([np.eye(9)], [None])), "has no subject"),
+        (lambda: facesub.crop(SAMPLES, size="40x40"), "a width and a height"),
+        (lambda: facesub.save("a.jpg", rendered(range(1, 2), 1)), "a name for an image"),
         (lambda: facesub.merge(), "no gallery"),
         (lambda: facesub.load("absent.h5"), "absent.h5: no such file"),
     ],
@@ -48,6 +50,12 @@ def test_other_methods_learn_from_arrays(method):
 def test_bad_input_names_its_cause(call, cause):
     with pytest.raises(facesub.DataError, match=cause):
         call()
+
+
+def test_lists_serve_for_several_arguments():
+    files = sorted(SAMPLES.glob("enrol/*/000.jpg"))[:3]
+    gallery = facesub.remove(facesub.learn(facesub.crop(files), "tan-triggs"), ["person03"])
+    assert facesub.recognize(gallery, iter(files[:2])).names == ["person01", "person02"]
 
 
 def test_an_unreadable_image_warns_and_keeps_its_row(tmp_path):

@@ -24,7 +24,9 @@ from facesub.errors import DataError, blaming
     show_default=True,
     help="Format of a gallery's heads. Blender and MeshLab open all three.",
 )
-@click.option("--subject", "subjects", multiple=True, help="Only this person's head. Repeatable.")
+@click.option(
+    "--subject", "subjects", multiple=True, help="Only this person's images or head. Repeatable."
+)
 @click.option(
     "-o",
     "--output",
@@ -50,18 +52,22 @@ def command(
 
     output = None if output == Path("-") else output
     kind = storage.kind_of(file)
-    if kind == "scores":
-        _export_scores(file, output)
-    elif kind not in ("dataset", "gallery"):
+    if kind not in ("dataset", "gallery", "scores"):
         raise DataError(
             f"{file}: is a {kind} file, but a dataset, gallery or scores file is needed"
         )
+    if kind == "scores" and subjects:
+        raise click.UsageError(
+            "Scores are exported whole; --subject is for datasets and galleries."
+        )
+    if kind == "scores":
+        _export_scores(file, output)
     elif output is None:
         raise click.UsageError(f"A {kind} is exported to a folder: name it with -o.")
     elif kind == "gallery":
         _export_heads(file, output, mesh, subjects)
     else:
-        _export_images(file, output, bits)
+        _export_images(file, output, bits, subjects)
 
 
 def _export_heads(file: Path, output: Path, mesh: str, subjects: tuple[str, ...]) -> None:
@@ -79,14 +85,17 @@ def _export_heads(file: Path, output: Path, mesh: str, subjects: tuple[str, ...]
             write_mesh(folder / f"{file_name(subject)}.{mesh}", posed_head(gallery, subject)[0])
 
 
-def _export_images(file: Path, output: Path, bits: int) -> None:
+def _export_images(file: Path, output: Path, bits: int, subjects: tuple[str, ...]) -> None:
     from facesub import storage
     from facesub.cli.output import progress
     from facesub.datasets.exporting import MANIFEST_COLUMNS, write_images
-    from facesub.faces import Dataset
+    from facesub.datasets.selection import selected
+    from facesub.datasets.stored import chosen_rows, labels_of
     from facesub.reports.tables import Table
 
-    batches = storage.load_batches(file, Dataset)
+    labels = labels_of(file)
+    with blaming(file):
+        batches = chosen_rows(file, selected(labels, {"subject": subjects}))
     with storage.new_folder(output) as folder:
         rows = write_images(progress(batches, "Exporting", None), folder, bits)
         with (folder / "manifest.csv").open("w", encoding="utf-8", newline="") as stream:
@@ -108,7 +117,7 @@ def _export_scores(file: Path, output: Path | None) -> None:
         table.write(sys.stdout, "csv")
         return
     with (
-        storage.replacing(options.Output().convert(output, None, None)) as draft,
+        storage.replacing(options.Output("text").convert(output, None, None)) as draft,
         draft.open("w", encoding="utf-8", newline="") as stream,
     ):
         table.write(stream, "csv")

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from facesub.datasets.suffixes import IMAGE_SUFFIX
+from facesub.datasets.suffixes import misnaming
 
 # A missing input is bad data (status 1), which the reader reports, and not a wrong call.
 INPUT = click.Path(path_type=Path, readable=False)
@@ -18,9 +18,9 @@ INPUT = click.Path(path_type=Path, readable=False)
 class Output(click.Path):
     """A file to write. One that cannot be written is refused before the work starts."""
 
-    def __init__(self, picture: bool = False) -> None:
+    def __init__(self, content: str = "HDF5") -> None:
         super().__init__(path_type=Path, readable=False)
-        self.picture = picture
+        self.content = content
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Path:
         import tempfile
@@ -28,9 +28,8 @@ class Output(click.Path):
         if value == "-":
             self.fail("this output is a file, and cannot go to standard output", param)
         path = Path(value)
-        # As from `-o new/*.jpg`, with the output's own name forgotten.
-        if not self.picture and IMAGE_SUFFIX.search(path.name):
-            self.fail(f"{path} is an image's name, and this output is no image", param)
+        if slip := misnaming(str(path), self.content):
+            self.fail(slip, param)
         try:
             if path.exists() and not path.is_file():
                 raise OSError(0, "it is not a regular file")
@@ -63,12 +62,12 @@ class Size(click.ParamType):
 
 
 def output(
-    help: str, required: bool = True, in_place: bool = False, picture: bool = False
+    help: str, required: bool = True, in_place: bool = False, content: str = "HDF5"
 ) -> Callable:
     """Add -o. Only a command that writes the kind it reads, `in_place`, may replace an input."""
 
     def decorate(command: Callable) -> Callable:
-        @click.option("-o", "--output", type=Output(picture), required=required, help=help)
+        @click.option("-o", "--output", type=Output(content), required=required, help=help)
         @functools.wraps(command)
         def guarded(output: Path | None, **arguments: Any) -> None:
             if output is not None and output.exists() and not in_place:

@@ -46,7 +46,7 @@ MAX_PIXELS = 50_000_000
     help="Light from all sides, beside --light.",
 )
 @click.option("--size", type=options.Size(), default="252x288", help="Of each face.")
-@options.output("The picture to write, such as relit.png.", picture=True)
+@options.output("The picture to write, such as relit.png.", content="an image")
 def command(
     gallery_path: Path,
     subject: str,

@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from facesub.cli import options
-from facesub.errors import DataError
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -101,7 +100,7 @@ class Angles(click.ParamType):
     "--photographs",
     "folder",
     type=click.Path(file_okay=False, path_type=Path),
-    help="Instead, write whole colour photographs here, a folder per person, and truth.csv.",
+    help="Instead, fill this new folder with whole colour photographs, by person, and truth.csv.",
 )
 @options.seed
 @options.jobs_or_cluster
@@ -114,7 +113,7 @@ def command(
     Examples:
       facesub render --people 33 --rig dome --pose V06 -o stage.h5
       facesub render --random 20 --size 40x40 --noise 0.01 -o faces.h5
-      facesub render --people 3 --random 5 --photographs photos/
+      facesub render --people 3 --random 5 --photographs rendered/
     """
     from facesub import storage
     from facesub.heads.studio import rendered_batches
@@ -185,10 +184,9 @@ def _write_photographs(folder: Path, studio: "Studio", workers: "Workers") -> No
     from facesub.heads.photographs import photograph
     from facesub.reports.tables import Table
 
-    _make_folder(folder)
-    photographs = workers.map(photograph, studio, studio.plan, "Rendering")
-    rows = (_saved(folder, taken) for taken in photographs)
-    with storage.replacing(folder / "truth.csv") as draft, draft.open("w", newline="") as stream:
+    with storage.new_folder(folder) as draft, (draft / "truth.csv").open("w", newline="") as stream:
+        photographs = workers.map(photograph, studio, studio.plan, "Rendering")
+        rows = (_saved(draft, taken) for taken in photographs)
         Table(["path", *LABELS, *DIRECTION, *EYES], rows).write(stream, "csv")
 
 
@@ -196,20 +194,11 @@ def _saved(folder: Path, taken: "Photograph") -> list[Any]:
     """Write one photograph, and return its row of the manifest."""
     from PIL import Image
 
-    from facesub import storage
     from facesub.heads.rigs import yale_subset
 
     shot, name = taken.shot, f"{taken.shot.name}.jpg"
-    _make_folder(folder / shot.subject)
-    with storage.replacing(folder / name) as draft:
-        Image.fromarray(taken.pixels).save(draft, quality=92)
+    (folder / shot.subject).mkdir(exist_ok=True)
+    Image.fromarray(taken.pixels).save(folder / name, quality=92)
     labels = (shot.subject, shot.pose_name, shot.light_name, yale_subset(shot.light))
     eyes = [*taken.landmarks["left_eye"], *taken.landmarks["right_eye"]]
     return [name, *labels, *shot.light.round(4), *(round(value, 1) for value in eyes)]
-
-
-def _make_folder(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise DataError(f"{folder}: cannot be written: {error.strerror}") from error

@@ -26,7 +26,9 @@ if TYPE_CHECKING:
     help="Also write each plot here as PNG and PDF, and each table as CSV, Markdown and LaTeX.",
 )
 @options.output(
-    "The HTML page. Without it or --assets, the main tables are printed.", required=False
+    "The HTML page. Without it or --assets, the main tables are printed.",
+    required=False,
+    content="text",
 )
 @options.jobs
 def command(

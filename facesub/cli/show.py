@@ -19,7 +19,7 @@ from facesub.cli import options
     type=options.INPUT,
     help="With a gallery: a dataset, folder or image, to draw beside what the method makes of it.",
 )
-@options.output("The PNG file to write.", picture=True)
+@options.output("The PNG file to write.", content="an image")
 def command(file: Path, people: int, probes: Path | None, output: Path) -> None:
     """Draw any facesub file.
 

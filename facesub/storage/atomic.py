@@ -31,7 +31,7 @@ def new_folder(target: Path) -> Iterator[Path]:
     with _drafting(target) as (draft, final):
         if final.exists() and (not final.is_dir() or any(final.iterdir())):
             raise DataError(f"{target}: is in the way; name a new or empty folder")
-        draft.mkdir()
+        draft.mkdir(parents=True)
         try:
             yield draft
             with suppress(FileNotFoundError):

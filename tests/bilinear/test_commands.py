@@ -129,7 +129,7 @@ def test_relighting_refuses_clearly(run, folder, tmp_path):
     assert "nobody named ada" in run(*start, "ada", *picture, status=1).stderr
     several = run(*start, "person01", "--probe", folder / "probes.h5", *picture, status=1)
     assert "several images" in several.stderr
-    assert ".png" in run(*start, "person01", "-o", tmp_path / "a.txt", status=2).stderr
+    assert ".png" in run(*start, "person01", "-o", tmp_path / "a.xcf", status=2).stderr
 
 
 @pytest.mark.parametrize(("kind", "millimetres"), [("glb", 1000), ("obj", 1), ("ply", 1)])

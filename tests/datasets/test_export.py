@@ -40,6 +40,13 @@ def test_a_folder_with_files_is_never_replaced(run, tmp_path):
     assert list(tmp_path.iterdir()) == [path]
 
 
+def test_only_the_named_peoples_images_are_exported(run, tmp_path):
+    path, folder = saved(tmp_path / "faces.h5", faces_of("abca")), tmp_path / "out"
+    assert "no subject 'd'" in run("export", path, "--subject=d", "-o", folder, status=1).stderr
+    run("export", path, "--subject=a", "-o", folder)
+    assert [image.parent.name for image in tmp_path.rglob("*.png")] == ["a", "a"]
+
+
 def test_scores_in_bobs_format(run, tmp_path):
     matrix = [[0.25, 0.75], [0, 0], [1, 0]]
     scores = made_scores.scores_of(matrix, "ab", ["b", "a", ""], problem=["", "no face", ""])

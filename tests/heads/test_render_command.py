@@ -135,6 +135,14 @@ def test_a_folder_that_cannot_be_made_is_named(run, tmp_path):
     assert "photos: cannot be written" in result.output
 
 
+def test_photographs_never_replace_a_folders_own(run, tmp_path):
+    own = tmp_path / "person01" / "000.jpg"
+    own.parent.mkdir()
+    own.write_text("precious")
+    assert "name a new or empty folder" in run("render", "--photographs", tmp_path, status=1).stderr
+    assert own.read_text() == "precious"
+
+
 def test_opencv_finds_the_face_in_each_photograph():
     cascade = cv2.CascadeClassifier(cv2.data.haarcascades + "haarcascade_frontalface_default.xml")
     studio = Studio(Plan(range(8), heads.Rig({}, {})), (240, 300), heads.Reflectance(ambient=0.3))

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 
+import made_scores
 import photos
 import psutil
 import pytest
@@ -120,3 +121,14 @@ def test_a_replaced_file_keeps_its_permissions_and_links(output):
 def test_an_unwritable_output_is_refused_before_any_input_is_read(run, output, target):
     result = run("crop", "no such input", "-o", output.parents[1] / target, status=1)
     assert "cannot be written" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [("crop", "a.JPG"), ("crop", "manifest.csv"), ("report", "b.h5"), ("export", "gallery.h5")],
+)
+def test_an_output_is_not_written_under_another_kinds_name(run, tmp_path, command, name):
+    scores = saved(tmp_path / "scores.h5", made_scores.random_scores(0, probes=3))
+    (tmp_path / name).write_text("precious")
+    assert "is a name for" in run(command, scores, "-o", tmp_path / name, status=2).stderr
+    assert (tmp_path / name).read_text() == "precious"
