@@ -17,7 +17,7 @@ def large_gallery(folder: Path, people: int, count: int) -> tuple[Path, Path, Pa
     """Every photograph has a random pose and light, so many probes have no clear best match."""
     faces, gallery, probes, scores = (folder / f"{name}.h5" for name in "abcd")
     facesub("render", "--people", people, "--random", 1, "-o", faces, jobs=2)
-    facesub("render", "--people", count, "--random", 1, "--take", 1, "-o", probes, jobs=2)
+    facesub("render", "--people", count, "--random", 1, "--take", 2, "-o", probes, jobs=2)
     learning = facesub("learn-warped", faces, "-o", gallery, jobs=2)
     row(f"Enrol {people:,} people, two workers", f"{learning.seconds:.0f} s")
     row("The gallery", f"{gallery.stat().st_size / people / 1000:.0f} KB a person")
