@@ -11,9 +11,16 @@ from facesub.patches.scoring import level_and_spread, reference_people
 from facesub.patches.subspaces import shares
 from facesub.records import Array
 
-SHORTLIST_LENGTHS = (16, 32, 64, 128, 192, 256, 384, 512, 768, 1024)
-SAFE_LEAD = 3.5
+SHORTLIST_LENGTHS = (24, 48, 96, 192, 384)
+SAFE_LEAD = 2.5
 """A shortlist stops growing once its best score leads the upper end of its later half by this."""
+
+GLANCE_SHIFTS = 1.4 * np.array([[0, 1], [0, -1], [1, 0], [-1, 0]])
+GLANCE_BLUR = 0.8
+"""Both in pixels of the working shape."""
+GLANCE_RANK = 2
+GLANCE_TRUST = 0.77
+"""A glance is noisy, so it counts for less than the similarity that is expected of a stranger."""
 GLANCED_AT_ONCE = 128
 
 
@@ -57,10 +64,10 @@ def _search_shortlists(
 
 
 def _glances(model: Model, batches: list[list[Array]], lights: Array) -> Array:
-    """(n, people): a rough excess at a fiftieth of the cost.
+    """(n, people): a rough excess at a twentieth of the cost.
 
-    Each code is blurred over the nearest shifts in place of trying each, and the views take turns
-    at the patches, as on a chessboard.
+    Each code is tried at four blurred shifts in place of all, on the leading basis vectors alone,
+    and the views take turns at the patches, as on a chessboard.
     """
     people, views = model.subspaces.ranks.shape
     turns = np.indices(GRID).sum(axis=0).ravel() % views
@@ -68,16 +75,29 @@ def _glances(model: Model, batches: list[list[Array]], lights: Array) -> Array:
     rough = -model.expected(lights, np.s_[:]).sum(axis=0)
     for view in range(views):
         patches = np.flatnonzero(turns == view)
-        codes = np.concatenate([_blurred(batch[view])[patches] for batch in batches], axis=1)
+        codes = np.concatenate([_blurred(batch[view][patches]) for batch in batches], axis=2)
+        codes = codes.reshape(len(patches), -1, codes.shape[-1])
         for block in blocks:
-            found = shares(codes, model.subspaces.bases(block, view, patches))
-            rough[:, block] += np.sqrt(found.mean(axis=0)) / BASIS_SCALE
+            found = shares(codes, _leading(model.subspaces.bases(block, view, patches)))
+            best = found.reshape(len(patches), len(GLANCE_SHIFTS), -1, len(block)).max(axis=1)
+            rough[:, block] += np.sqrt(best.mean(axis=0)) * (GLANCE_TRUST / BASIS_SCALE)
     return rough
 
 
 def _blurred(codes: Array) -> Array:
-    """(patches, n, dimensions) of unit length, from (patches, shifts, n, dimensions)."""
+    """(patches, glance shifts, n, dimensions) of unit length, from the codes at every shift."""
     side = math.isqrt(codes.shape[1])
-    near = slice(max(0, side // 2 - 1), side // 2 + 2)
-    sums = codes.reshape(len(codes), side, side, *codes.shape[2:])[:, near, near].sum(axis=(1, 2))
+    shifts = np.indices((side, side)).reshape(2, -1).T - side // 2
+    weights = np.exp(-np.square(GLANCE_SHIFTS[:, None] - shifts).sum(axis=2) / (2 * GLANCE_BLUR**2))
+    sums = np.einsum("gs,psnd->pgnd", weights.astype(np.float32), codes)
     return sums / np.sqrt(np.vecdot(sums, sums) + 1e-6)[..., None]
+
+
+def _leading(bases: Array) -> Array:
+    """The first vectors of (rank, people, patches, dimensions) bases.
+
+    They are lengthened to make up for part of the rest, or people with many photographs would lose.
+    """
+    energies = np.einsum("rnpd,rnpd->rn", bases, bases)
+    kept = energies[:GLANCE_RANK].sum(axis=0) / energies.sum(axis=0).clip(1)
+    return bases[:GLANCE_RANK] * kept.clip(0.01)[:, None, None] ** -0.25
