@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from facesub.datasets.photo import Photo
+from facesub.datasets.photo import Photo, as_label
 from facesub.errors import DataError, blaming
 from facesub.heads.camera import direction
 
@@ -122,7 +122,7 @@ def _column_names(headings: list[str]) -> list[str]:
 
 
 def _facts(row: dict[str, str]) -> dict[str, Any]:
-    facts: dict[str, Any] = {name: row[name] for name in LABELS if row.get(name)}
+    facts: dict[str, Any] = {name: as_label(row[name]) for name in LABELS if row.get(name)}
     if angles := _numbers(row, ANGLES):
         facts["direction"] = tuple(direction(*angles).tolist())
     if (vector := _numbers(row, DIRECTION)) and (length := math.hypot(*vector)):

@@ -67,6 +67,11 @@ def test_an_error_names_the_line(content, message, tmp_path):
         listed(tmp_path, content)
 
 
+def test_every_label_has_one_spelling(tmp_path):
+    (photo,) = listed(tmp_path, "path,subject,pose\na.png,a,tourne\N{COMBINING ACUTE ACCENT}\n")
+    assert photo.pose == "tourné"
+
+
 def test_numbers_as_spreadsheets_write_them(tmp_path):
     text = "path;subject;Azimuth;Elevation;x;y;w;h\na.png;a;\N{MINUS SIGN}90;0;1,5;2;3e1;40\n"
     (photo,) = listed(tmp_path, text)
