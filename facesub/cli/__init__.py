@@ -7,12 +7,12 @@ import atexit
 import gc
 import importlib
 import os
-import signal
 import sys
 
 import click
 
 from facesub import __version__
+from facesub.cli.stopping import stop_on_signals
 from facesub.errors import DataError
 
 COMMANDS = (
@@ -92,8 +92,7 @@ def main() -> None:
     # Once glibc has freed a block this large, it keeps freed memory for the next batch, where it
     # would otherwise hand it back and fault it in again.
     bytes(31 << 20)
-    # Being told to stop is like Ctrl-C: drafts are removed and workers ended.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    stop_on_signals()
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     # Collecting the libraries' objects one by one would add 30 ms to every command.
     atexit.register(gc.freeze)

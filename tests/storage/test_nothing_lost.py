@@ -79,6 +79,24 @@ def test_a_stopped_command_leaves_the_old_output_and_no_process(output, stop, me
     assert not message or list(output.parent.iterdir()) == [output]
 
 
+STRUCK_IN_A_FINALISER = """
+import signal, weakref
+from facesub.cli.stopping import stop_on_signals
+
+stop_on_signals()
+try:
+    watcher = weakref.ref(set(), lambda _: signal.raise_signal(signal.SIGTERM))
+    (lambda: print("went on"))()
+except KeyboardInterrupt:
+    print("stopped")
+"""
+
+
+def test_a_signal_that_strikes_in_a_finaliser_still_stops_the_command():
+    done = subprocess.run([sys.executable, "-c", STRUCK_IN_A_FINALISER], capture_output=True)
+    assert (done.stdout, done.stderr) == (b"stopped\n", b"")
+
+
 @pytest.mark.parametrize("room", [1000, 30_000, 600_000])
 def test_a_full_disk_leaves_the_old_output(output, room):
     def limit():
