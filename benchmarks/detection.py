@@ -12,7 +12,7 @@ os.environ.update(OPENBLAS_NUM_THREADS="1", OPENCV_FOR_THREADS_NUM="1")
 import cv2
 import numpy as np
 
-from facesub.datasets.detection import FRAME_CENTRE, FRAME_WIDTH, find_faces
+from facesub.datasets.detection import FRAME_CENTRE, FRAME_WIDTH, find_faces, frame_within
 from facesub.datasets.frames import FACE_SIZE, composed, frame_of_box
 from facesub.datasets.images import Picture, decode
 from facesub.datasets.sources import Finder
@@ -40,13 +40,8 @@ def padded(face: Picture, random: np.random.Generator) -> tuple[Picture, Array]:
 def bare_cascade(cascade: cv2.CascadeClassifier, picture: Picture) -> list[Array]:
     """OpenCV's tutorial: equalise the histogram and detect. The frames are sized as ours are."""
     grey = cv2.equalizeHist(cv2.convertScaleAbs(picture.luminance(), alpha=255))
-    frames = []
-    for left, top, side, _ in sorted(cascade.detectMultiScale(grey), key=lambda box: -box[2]):
-        size = FRAME_WIDTH * side * np.divide(FACE_SIZE, FACE_SIZE[0])
-        frames.append(
-            frame_of_box((*((left, top) + side * np.array(FRAME_CENTRE) - size / 2), *size))
-        )
-    return frames
+    boxes = sorted(cascade.detectMultiScale(grey), key=lambda box: -box[2])
+    return [frame_within(box, FRAME_WIDTH, FRAME_CENTRE) for box in boxes]
 
 
 def offsets(frames: list[Array], truth: Array) -> Array:

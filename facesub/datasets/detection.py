@@ -57,13 +57,13 @@ def face_in_box(picture: Picture, box: Box) -> Array:
     A box that frames it so already stays as it is, as does one in which the model sees no face.
     """
     given = frame_of_box(box)
-    proposals = [given, *(_frame_within(box, *usual) for usual in USUAL_BOXES)]
+    proposals = [given, *(frame_within(box, *usual) for usual in USUAL_BOXES)]
     frame, likeness = max((refined(picture, at) for at in proposals), key=lambda fit: fit[1])
     moved = np.linalg.norm((frame - given) @ CORNERS, axis=0).mean() / box[2]
     return frame if likeness >= BOXED_LIKENESS and moved > SAME_FRAME else given
 
 
-def _frame_within(box: Box, share: float, centre: float) -> Array:
+def frame_within(box: Box, share: float, centre: float) -> Array:
     """A frame that spans this share of a box's shorter side, centred so far down it."""
     left, top, across, down = box
     width = share * min(across, down)
@@ -92,7 +92,7 @@ def _proposals(view: Array) -> Proposals:
         view, scaleFactor=1.15, minNeighbors=1, minSize=(SMALLEST_FACE, SMALLEST_FACE)
     )
     for (left, top, side, _), count in zip(boxes, votes, strict=True):
-        yield _frame_within((left, top, side, side), FRAME_WIDTH, FRAME_CENTRE), count
+        yield frame_within((left, top, side, side), FRAME_WIDTH, FRAME_CENTRE), count
 
 
 @functools.cache
