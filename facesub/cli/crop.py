@@ -8,6 +8,7 @@ import click
 from facesub.cli import options
 from facesub.cli.output import note
 from facesub.errors import DataError
+from facesub.reports.text import abridged
 
 if TYPE_CHECKING:
     from facesub.datasets.batches import Batch
@@ -93,5 +94,4 @@ def _reported(results: Iterable["Cropped"], strict: bool) -> Iterator["Dataset"]
 def _listed(people: set[str]) -> str:
     """A few names show at once whether the folders were read as they were meant."""
     names = sorted(people - {""})
-    shown = names[:NAMES_SHOWN] + ["..."] * (len(names) > NAMES_SHOWN)
-    return f"{len(names)} ({', '.join(shown)})" if names else "0"
+    return f"{len(names)} ({abridged(names, NAMES_SHOWN)})" if names else "0"

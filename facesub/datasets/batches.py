@@ -14,6 +14,7 @@ from facesub import storage
 from facesub.datasets.cropping import Content, Cropped, Cutter, content_of
 from facesub.datasets.photo import Photo
 from facesub.datasets.sources import Finder
+from facesub.datasets.suffixes import HDF5_SUFFIX
 from facesub.errors import DataError
 from facesub.faces import Crop, Dataset
 
@@ -138,7 +139,7 @@ def open_probes(
 
 def _is_stored(source: Path) -> bool:
     suffix = source.suffix.lower()
-    return suffix in (".h5", ".hdf5") or (suffix != ".mat" and storage.is_hdf5(source))
+    return bool(HDF5_SUFFIX.match(suffix)) or (suffix != ".mat" and storage.is_hdf5(source))
 
 
 def _check_size(dataset: Path, wanted: Crop) -> None:

@@ -5,9 +5,10 @@ import re
 IMAGE_SUFFIX = re.compile(
     r"\.(avif|bmp|gif|hei[cf]|jfif|jp2|jpe?g|jpe|p[bgnp]m|png|tiff?|webp)\Z", re.IGNORECASE
 )
+HDF5_SUFFIX = re.compile(r"\.(h5|hdf5)\Z", re.IGNORECASE)
 _SUFFIXES = {
     "an image": IMAGE_SUFFIX,
-    "HDF5": re.compile(r"\.(h5|hdf5)\Z", re.IGNORECASE),
+    "HDF5": HDF5_SUFFIX,
     "text": re.compile(r"\.([ct]sv|html?|jsonl?|md|txt)\Z", re.IGNORECASE),
 }
 

@@ -14,7 +14,7 @@ from facesub.faces import Dataset, Labels, natural_order
 from facesub.heads.model import HeadModel
 from facesub.recognition.gallery import Gallery
 from facesub.recognition.scores import Scores
-from facesub.reports.text import printable
+from facesub.reports.text import abridged, printable
 
 KINDS: dict[str, Any] = {kind.KIND: kind for kind in (Dataset, HeadModel, Bim, Gallery, Scores)}
 EXAMPLES = 6
@@ -82,5 +82,4 @@ def _facts(summary: dict[str, Any]) -> Iterator[tuple[str, object]]:
         elif not isinstance(value, dict):
             yield name, f"{value:.6g}" if isinstance(value, float) else value
         elif value:
-            shown = list(value)[:EXAMPLES] + ["..."] * (len(value) > EXAMPLES)
-            yield name, f"{len(value)}: {', '.join(shown)}"
+            yield name, f"{len(value)}: {abridged(list(value), EXAMPLES)}"

@@ -6,6 +6,11 @@ import re
 _STEERING = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
+def abridged(names: list[str], most: int) -> str:
+    """The first few names, with dots if there are more."""
+    return ", ".join(names[:most] + ["..."] * (len(names) > most))
+
+
 def printable(text: str, keep: str = "") -> str:
     """Spell out control characters, so that a label or file name cannot steer the terminal."""
     return _STEERING.sub(
