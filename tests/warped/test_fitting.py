@@ -92,4 +92,4 @@ def test_sliding_off_the_face_gains_nothing():
 def test_a_fit_does_not_depend_on_its_batch():
     (images, _), basis = warped_under_new_lights(2), basis_of(1)
     together, alone = (fit(batch, basis, Settings()) for batch in (images, images[3:4]))
-    assert alone.errors[0] == pytest.approx(together.errors[3], rel=0.01)
+    assert alone.errors[0] == pytest.approx(together.errors[3], rel=1e-3)
